@@ -1,0 +1,1 @@
+"""Tells owners what happened: WebSocket, server-sent events, the inbox and webhooks."""

@@ -1,0 +1,1 @@
+"""Reads batches of documents: text, tables, fields and a merged record."""

@@ -1,0 +1,1 @@
+"""Writes summaries and reports: facts by code, prose by a model."""

@@ -1,0 +1,34 @@
+"""The features' door to the kernel: publish and hear events, handle jobs, read what was recorded."""
+
+from django.db import transaction
+
+from tasks import dispatch
+from tasks.dispatch import listens
+from tasks.events import Event
+from tasks.handlers import handles
+from tasks.queries import existing, outcomes, output, replay, snapshot, snapshots
+from tasks.tail import follow
+from tasks.transitions.requests import record
+
+__all__ = [
+    "existing",
+    "follow",
+    "handles",
+    "listens",
+    "outcomes",
+    "output",
+    "publish",
+    "replay",
+    "snapshot",
+    "snapshots",
+]
+
+
+def publish(event: Event) -> None:
+    """Record what the event asks for in the caller's transaction, and tell listeners on commit.
+
+    A request that cannot be granted raises `Problem`, and changes nothing.
+    """
+    with transaction.atomic(savepoint=False):
+        record(event)
+        dispatch.on_commit(event)

@@ -1,0 +1,208 @@
+"""Everything that the apps say to each other.
+
+A feature publishes a request (`TaskRequested`, `CancelRequested`, ...). The kernel records it in
+the caller's transaction, and answers with facts (`TaskStarted`, `TaskCompleted`, ...), which also
+form each owner's event log. Listeners hear of either only after the commit.
+
+    TaskRequested ─▶ StepsReady ─▶ a pool claims a step ─▶ TaskStarted ─▶ handler
+                         ▲                                                  │
+                         ├───────────── TaskProgressed ◀── Output, FanOut ◀─┤
+                         └─ retry listener ◀── TaskRetrying ◀── Problem ◀───┤
+                                              TaskCompleted, TaskFailed ◀───┘
+
+The values that events carry are defined beside this module and exported from here.
+"""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import ClassVar
+from uuid import UUID, uuid4
+
+from tasks.errors import Failure, Problem
+from tasks.outputs import BatchText, FieldValue, FileText, Record
+from tasks.plans import Branch, FanOut, Job, Output, Policy, Pool, Value
+from tasks.run import Aborted, Run
+from tasks.states import Outcome, Status, TaskSnapshot
+
+__all__ = [
+    "Aborted",
+    "BatchText",
+    "Branch",
+    "Failure",
+    "FanOut",
+    "FieldValue",
+    "FileText",
+    "Job",
+    "Outcome",
+    "Output",
+    "Policy",
+    "Pool",
+    "Problem",
+    "Record",
+    "Run",
+    "Status",
+    "TaskSnapshot",
+    "Value",
+]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Event:
+    """A listener to a class hears its subclasses too."""
+
+
+# Requests
+
+
+@dataclass(frozen=True, kw_only=True)
+class Idempotency:
+    key: str
+    fingerprint: str  # of the request, to tell a repeat from another request under the same key
+
+
+@dataclass(frozen=True, kw_only=True)
+class TaskRequested(Event):
+    """Once the caller's transaction commits, the task will end, whatever crashes."""
+
+    owner_id: int
+    kind: str
+    title: str
+    plan: Job | FanOut
+    task_id: UUID = field(default_factory=uuid4)
+    input_task_id: UUID | None = None  # the owner's task that must complete before `plan`, a Job
+    idempotency: Idempotency | None = None
+    secret: str = field(default="", repr=False)  # given to handlers; erased when the task ends
+    quiet: bool = False  # the product's own errand: kept out of the owner's lists and log
+
+
+@dataclass(frozen=True, kw_only=True)
+class TaskRequest(Event):
+    """A request about one existing task."""
+
+    owner_id: int
+    task_id: UUID
+
+
+@dataclass(frozen=True, kw_only=True)
+class CancelRequested(TaskRequest):
+    """Stop the task. Finished steps keep their outputs, so a retry goes on from there."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class RetryRequested(TaskRequest):
+    """Redo what failed or was cancelled in an ended task, and nothing else."""
+
+    secret: str = field(default="", repr=False)
+
+
+@dataclass(frozen=True, kw_only=True)
+class DeleteRequested(TaskRequest):
+    """Stop the task and erase it. Features erase their own rows on `TaskDeleted`."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class OutputAmended(TaskRequest):
+    """A user corrected a completed task. Later readers of its output get `value`."""
+
+    value: Value
+
+
+# Facts, in the owner's log
+
+
+@dataclass(frozen=True, kw_only=True)
+class TaskEvent(Event):
+    """An entry of an owner's log. Once its task is deleted, `title` and `error` are empty."""
+
+    name: ClassVar[str]
+
+    owner_id: int
+    cursor: int  # rises by one within an owner's log, in commit order
+    at: datetime
+    task_id: UUID
+    kind: str
+    title: str = ""
+    done: int = 0
+    total: int = 0
+    partial: bool = False
+    error: Failure | None = None
+    retry_at: datetime | None = None
+
+
+class TaskAccepted(TaskEvent):
+    """The task was stored, or was reopened by a manual retry."""
+
+    name = "task.requested"
+
+
+class TaskStarted(TaskEvent):
+    name = "task.started"
+
+
+class TaskProgressed(TaskEvent):
+    """With an `error`, one part has failed for good and the rest goes on."""
+
+    name = "task.progressed"
+
+
+class TaskRetrying(TaskEvent):
+    """A step failed with `error`, and will be tried again at `retry_at`."""
+
+    name = "task.retrying"
+
+
+class TaskEnded(TaskEvent):
+    """Exactly one of these follows each `TaskAccepted`."""
+
+
+class TaskCompleted(TaskEnded):
+    name = "task.completed"
+
+
+class TaskFailed(TaskEnded):
+    name = "task.failed"
+
+
+class TaskCancelled(TaskEnded):
+    name = "task.cancelled"
+
+
+class TaskDeleted(TaskEvent):
+    name = "task.deleted"
+
+
+# Signals within one process. Losing one costs only a delay.
+
+
+@dataclass(frozen=True, kw_only=True)
+class StepsReady(Event):
+    pool: Pool
+
+
+@dataclass(frozen=True, kw_only=True)
+class StepsAbandoned(Event):
+    """Steps that may be running are no longer wanted."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class StepDeferred(Event):
+    """A failed step may be tried again from `due_at`."""
+
+    due_at: datetime
+
+
+@dataclass(frozen=True, kw_only=True)
+class WorkersStarted(Event):
+    """This process now serves `pools`: the time to load models or start a child process."""
+
+    pools: frozenset[Pool]
+
+
+@dataclass(frozen=True, kw_only=True)
+class WorkersStopped(Event):
+    """This process runs no more steps."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class HousekeepingDue(Event):
+    """Sent at start and then hourly: the time to finish what a listener lost in a crash."""

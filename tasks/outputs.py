@@ -1,0 +1,34 @@
+"""The outputs that one feature writes and another reads."""
+
+from tasks.plans import Value
+
+
+class FileText(Value, frozen=True):
+    name: str
+    pages: dict[int, str]  # by page number, from 1
+    unread_pages: tuple[int, ...] = ()
+
+
+class FieldValue(Value, frozen=True):
+    """A normalised value, and where it was read. A user's correction replaces `value`."""
+
+    value: str
+    file: str
+    page: int
+
+
+class Record(Value, frozen=True):
+    """One document, merged from the files that show it."""
+
+    doc_type: str
+    fields: dict[str, FieldValue]
+    rows: tuple[dict[str, FieldValue], ...] = ()  # its table, by column key
+    conflicts: dict[str, tuple[FieldValue, ...]] = {}  # unsettled, so absent from `fields`
+
+
+class BatchText(Value, frozen=True):
+    """The output of an `ocr` task."""
+
+    files: tuple[FileText, ...]
+    unread_files: tuple[str, ...] = ()
+    records: tuple[Record, ...] = ()
