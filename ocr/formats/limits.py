@@ -1,0 +1,57 @@
+"""How large a file may be, and what a user is told when it is larger."""
+
+from dataclasses import dataclass
+
+from tasks.events import Problem
+
+
+@dataclass(frozen=True)
+class Limits:
+    pages: int  # in one file
+    pixels: int  # in one picture
+    expanded_size: int  # bytes that an archive or an office file holds once unpacked
+    files: int  # in one archive
+    text_length: int  # characters in a DOCX or a plain text
+
+    def check_pages(self, count: int) -> None:
+        if count > self.pages:
+            raise Problem(
+                "too_many_pages",
+                "The file has more than {limit} pages. Split it into smaller files.",
+                limit=self.pages,
+            )
+
+    def check_pixels(self, width: int, height: int) -> None:
+        if width * height > self.pixels:
+            raise Problem(
+                "too_many_pixels",
+                "The file holds a picture of {width}×{height} pixels, and the limit is {limit} "
+                "pixels. Save it at a lower resolution.",
+                width=width,
+                height=height,
+                limit=self.pixels,
+            )
+
+    def check_expanded_size(self, size: int) -> None:
+        if size > self.expanded_size:
+            raise Problem(
+                "expands_too_large",
+                "The file unpacks to more than {limit} bytes. Split it into smaller files.",
+                limit=self.expanded_size,
+            )
+
+    def check_files(self, count: int) -> None:
+        if count > self.files:
+            raise Problem(
+                "too_many_files",
+                "The file is an archive of more than {limit} files. Split it into smaller ones.",
+                limit=self.files,
+            )
+
+    def check_text_length(self, length: int) -> None:
+        if length > self.text_length:
+            raise Problem(
+                "text_too_long",
+                "The file has more than {limit} characters. Split it into smaller files.",
+                limit=self.text_length,
+            )

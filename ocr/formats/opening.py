@@ -1,0 +1,32 @@
+"""The way in: open a file of any supported format."""
+
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from typing import BinaryIO
+
+from ocr.formats import images, sniffing
+from ocr.formats.limits import Limits
+from ocr.formats.pdf.document import PdfSource
+from ocr.formats.source import Source
+
+__all__ = ["VERSION", "Source", "open_document"]
+
+# Part of the cache key. Raise it with any change to formats or layout that can change a result.
+VERSION = 1
+
+
+@contextmanager
+def open_document(file: BinaryIO, *, limits: Limits, password: str = "") -> Iterator[Source]:
+    """Open a seekable file, which stays the caller's to close. No pixels are decoded yet."""
+    with closing(_source(file, limits, password)) as source:
+        yield source
+
+
+def _source(file: BinaryIO, limits: Limits, password: str) -> Source:
+    match sniffing.sniff(file):
+        case sniffing.PDF:
+            return PdfSource(file, password, limits)
+        case media_type if media_type in images.FORMATS:
+            return images.ImageSource(file, media_type, limits)
+        case _:
+            raise sniffing.unsupported()

@@ -1,0 +1,61 @@
+"""What a file is, judged by its content alone."""
+
+import re
+from typing import BinaryIO
+from zipfile import ZipFile
+
+from ocr.formats.source import decoding
+from tasks.events import Problem
+
+PDF = "application/pdf"
+DOCX = "application/vnd.openxmlformats-officedocument.wordprocessingml.document"
+ZIP = "application/zip"
+TEXT = "text/plain"
+
+_SIGNATURES = {
+    "image/png": rb"\x89PNG",
+    "image/jpeg": rb"\xff\xd8\xff",
+    "image/webp": rb"RIFF....WEBP",
+    "image/bmp": rb"BM.{12}[\x0c-\x7c]\0\0\0",
+    "image/gif": rb"GIF8[79]a",
+    "image/tiff": rb"II[*+]\0|MM\0[*+]",
+    "image/avif": rb"....ftyp(avi[fs]|mif1.{4,16}avif)",
+    "image/heic": rb"....ftyp(he[iv][cxms]|m[is]f1)",
+    "image/jp2": rb"\0\0\0\x0cjP  ",
+    ZIP: rb"PK(\x03\x04|\x05\x06|\x07\x08)",
+    # Readers allow bytes before the header. A text that only mentions one has no object after it.
+    PDF: rb"(\xef\xbb\xbf)?\s*%PDF-|.{0,1024}%PDF-\d.{0,1024}\d\s+obj",
+}
+_HEAD_SIZE = 4096
+
+
+def sniff(file: BinaryIO) -> str:
+    """The media type. Whatever has no signature is `TEXT`, until decoding it says otherwise."""
+    file.seek(0)
+    head = file.read(_HEAD_SIZE)
+    if not head:
+        raise Problem(
+            "empty_file", "The file is empty. Check that it was saved, and send it again."
+        )
+    for media_type, signature in _SIGNATURES.items():
+        if re.match(signature, head, re.DOTALL):
+            return _zipped_type(file) if media_type == ZIP else media_type
+    return TEXT
+
+
+def _zipped_type(file: BinaryIO) -> str:
+    with decoding(), ZipFile(file) as package:
+        names = package.namelist()
+    if "[Content_Types].xml" in names and any(name.startswith("word/") for name in names):
+        return DOCX
+    if {"[Content_Types].xml", "mimetype", "OFD.xml", "Index/Document.iwa"}.intersection(names):
+        return "application/octet-stream"  # another office format, whose parts are no documents
+    return ZIP
+
+
+def unsupported() -> Problem:
+    return Problem(
+        "unsupported_format",
+        "The file is not in a format that can be read. Save it as a PDF, a picture (PNG, JPEG, "
+        "WebP, BMP, GIF, HEIC or TIFF), a DOCX or plain text.",
+    )

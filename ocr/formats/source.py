@@ -1,0 +1,62 @@
+"""What every format offers once a file is open."""
+
+import errno
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from PIL.Image import Image
+
+from ocr.page import PageContent
+from ocr.recognition.engine import Engine
+from tasks.events import Problem
+
+
+class Source(ABC):
+    """An open document, for one thread. Pages count from 1. Any member may raise `Problem`."""
+
+    media_type: str
+
+    @property
+    @abstractmethod
+    def page_count(self) -> int:
+        """Checked against the limits. Reading one page does not need it, and does not pay for it."""
+
+    @abstractmethod
+    def read(self, number: int, engine: Engine) -> PageContent:
+        """The page's lines in reading order, its tables and its text."""
+
+    def image(self, number: int) -> Image | None:
+        """The page as it is displayed, in the pixels of its boxes. Flowing text has none."""
+        return None
+
+    def decrypted(self) -> bytes | None:
+        """A copy that opens without a password, if this one needed a password."""
+        return None
+
+    def close(self) -> None:  # noqa: B027 - most formats hold nothing but the caller's file
+        """Release what the source holds. The file stays open."""
+
+
+def damaged() -> Problem:
+    return Problem(
+        "damaged_file",
+        "The file is damaged or incomplete. Save or scan it again, and send the new copy.",
+    )
+
+
+@contextmanager
+def decoding() -> Iterator[None]:
+    """Blame the file for whatever a decoder raises, since decoders raise every kind of error.
+
+    A failing disk or network, or a lack of memory, is no fault of the file and passes through.
+    """
+    try:
+        yield
+    except (Problem, MemoryError):
+        raise
+    except Exception as error:
+        # EINVAL is a seek to an offset that the file made up.
+        if isinstance(error, OSError) and error.errno not in (None, errno.EINVAL):
+            raise
+        raise damaged() from error

@@ -1,0 +1,82 @@
+"""Tables that run over pages."""
+
+import re
+from collections.abc import Sequence
+from itertools import pairwise
+
+from ocr.page import Cell, PageContent, Table
+
+Row = tuple[Cell, ...]
+
+# Page numbers, a footer, and a running head with the report's number come between the parts.
+_MAX_LINES_AFTER, _MAX_LINES_BEFORE = 4, 5
+_CAPTION = re.compile(r"(表|table)\s*\d", re.IGNORECASE)
+_CONTINUED = re.compile(r"续|cont", re.IGNORECASE)
+
+
+def link_tables(pages: Sequence[PageContent]) -> list[PageContent]:
+    """One file's pages, with `continued` set on each table that goes on from the page before."""
+    linked = list(pages[:1])
+    header: Row = ()
+    for before, page in pairwise(pages):
+        if before.tables and not linked[-1].tables[-1].continued:
+            header = before.tables[-1].rows[0]
+        if page.tables:
+            first, *rest = page.tables
+            first = first.model_copy(update={"continued": _continues(before, page, header)})
+            page = page.model_copy(update={"tables": (first, *rest)})
+        linked.append(page)
+    return linked
+
+
+def joined_tables(pages: Sequence[PageContent]) -> list[list[tuple[int, Row]]]:
+    """The tables of linked pages as (page number, row), with repeated headers dropped."""
+    tables: list[list[tuple[int, Row]]] = []
+    for page in pages:
+        for table in page.tables:
+            if not (table.continued and tables):
+                tables.append([])
+            rows = table.rows[repeated_rows([row for _, row in tables[-1][:3]], table) :]
+            tables[-1].extend((page.number, row) for row in rows)
+    return tables
+
+
+def repeated_rows(head: Sequence[Row], table: Table) -> int:
+    """How many of the table's first rows only repeat `head`."""
+    same = [_same(a, b) for a, b in zip(head, table.rows, strict=False)]
+    return [*same, False].index(False)
+
+
+def _continues(before: PageContent, page: PageContent, header: Row) -> bool:
+    if not before.tables or page.number != before.number + 1:
+        return False
+    last, first = before.tables[-1], page.tables[0]
+    above = [line.text for line in page.lines[: first.first_line]]
+    if len(last.rows[0]) != len(first.rows[0]):
+        return False
+    if any(_CAPTION.match(text) and not _CONTINUED.search(text) for text in above):
+        return False
+    if _same(header, first.rows[0]):
+        return True
+    return (
+        len(before.lines) - last.end_line <= _MAX_LINES_AFTER
+        and len(above) <= _MAX_LINES_BEFORE
+        and not _has_header(first)
+    )
+
+
+def _same(a: Row, b: Row) -> bool:
+    """Alike but for spacing, and for a misread cell in a wide row without figures."""
+    pairs = zip(a, b, strict=False)
+    different = sum(x.text.replace(" ", "") != y.text.replace(" ", "") for x, y in pairs)
+    return different <= (0 if _has_figures(b) else len(a) // 4)
+
+
+def _has_header(table: Table) -> bool:
+    first, *rest = table.rows
+    named = all(cell.text for cell in first) and not _has_figures(first)
+    return named and bool(rest) and all(map(_has_figures, rest[:3]))
+
+
+def _has_figures(row: Row) -> bool:
+    return any(character.isdigit() for cell in row for character in cell.text)
