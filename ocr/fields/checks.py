@@ -1,0 +1,63 @@
+"""Verifies check characters and sums."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from decimal import Decimal
+from typing import TypeVar
+
+from ocr.fields.schema import Column, DocumentType, Sum
+from ocr.fields.values import Check, Reading
+
+R = TypeVar("R", bound=Reading)
+Rows = Sequence[Mapping[str, Reading]]
+
+CREDIT_ALPHABET = "0123456789ABCDEFGHJKLMNPQRTUWXY"  # GB 32100-2015
+CREDIT_LENGTH = 18
+LOOK_ALIKES = str.maketrans("IOSZ", "1052")
+
+
+def mend_credit_code(code: str) -> str:
+    """Replace the letters that no code holds with the digits they resemble, if that verifies."""
+    mended = code.translate(LOOK_ALIKES)
+    return mended if _is_credit_code(mended) else code
+
+
+def verified(fields: Mapping[str, R], rows: Rows, doc_type: DocumentType) -> dict[str, R]:
+    """The fields, each with its `check` worked out afresh. One failure outweighs any pass."""
+    checks = {key: check_character(r.value, doc_type.fields.get(key)) for key, r in fields.items()}
+    for sum_ in doc_type.sums:
+        held = holds(sum_, {key: reading.value for key, reading in fields.items()}, rows)
+        if held or (held is False and sum_.binding):
+            for key in checks.keys() & {sum_.total, *sum_.plus, *sum_.minus}:
+                checks[key] = "passed" if held and checks[key] != "failed" else "failed"
+    return {key: r.model_copy(update={"check": checks[key]}) for key, r in fields.items()}
+
+
+def check_character(value: str, column: Column | None) -> Check | None:
+    if not column or not column.check:
+        return None
+    if _is_credit_code(value):
+        return "passed"
+    return None if len(value) in (15, 20) else "failed"  # older tax numbers have none
+
+
+def holds(sum_: Sum, values: Mapping[str, str], rows: Rows = ()) -> bool | None:
+    """Whether the sum is right, or None if a term is missing."""
+    terms = [list(_amounts(key, values, rows)) for key in (*sum_.plus, sum_.total, *sum_.minus)]
+    if not all(terms):
+        return None
+    sizes = [sum(term) for term in terms]
+    return sum(sizes[: len(sum_.plus)]) == sum(sizes[len(sum_.plus) :])
+
+
+def _amounts(key: str, values: Mapping[str, str], rows: Rows) -> Iterator[Decimal]:
+    if key in values:
+        yield Decimal(values[key])
+    elif (column := key.removeprefix("rows.")) != key:
+        yield from (Decimal(row[column].value) for row in rows if column in row)
+
+
+def _is_credit_code(code: str) -> bool:
+    if len(code) != CREDIT_LENGTH or not set(code) <= set(CREDIT_ALPHABET):
+        return False
+    *body, check = map(CREDIT_ALPHABET.index, code)
+    return (sum(digit * 3**place for place, digit in enumerate(body)) + check) % 31 == 0

@@ -1,0 +1,65 @@
+"""Validates what a user types to correct a field or a cell."""
+
+from collections.abc import Sequence
+
+from ocr.fields.catalogue import Catalogue, named
+from ocr.fields.kinds import Context, narrow, parse
+from ocr.fields.schema import Column
+from ocr.fields.values import Extraction, Place
+from tasks.events import Problem
+
+MAX_LENGTH = 5000
+DECORATION = " ¥￥$€£元RM"
+
+
+def normalise(
+    typed: str, place: Place, key: str, extractions: Sequence[Extraction], types: Catalogue
+) -> str:
+    """The `value` for a `Correction`, given the extractions of the file that `place` names.
+
+    A wrong check character is accepted, since the paper may have it, and shows as a failed check.
+    """
+    column = _column(place, key, extractions, types)
+    typed = " ".join(typed.split())
+    if len(typed) > MAX_LENGTH or not typed.isprintable():
+        raise Problem(
+            "invalid_correction",
+            "The value for {key} must be at most {limit} printable characters.",
+            key=key,
+            limit=MAX_LENGTH,
+        )
+    if not typed or column.kind == "text" or typed in column.choices:
+        return typed
+    if column.kind == "code":
+        return narrow(typed).replace(" ", "").upper()
+    parsed = parse(typed, column.model_copy(update={"pattern": None, "strip": None}), Context())
+    rest = typed[: parsed.start] + typed[parsed.end :] if parsed else typed
+    if not parsed or parsed.ambiguous or rest.strip(DECORATION):
+        raise _refusal(typed, key, column)
+    return parsed.value
+
+
+def _column(place: Place, key: str, extractions: Sequence[Extraction], types: Catalogue) -> Column:
+    if place.extraction in range(len(extractions)):
+        extraction = extractions[place.extraction]
+        doc_type = named(extraction.doc_type, types)
+        if place.row is None and key in doc_type.fields:
+            return doc_type.fields[key]
+        if place.row in range(len(extraction.rows)) and key in doc_type.columns:
+            return doc_type.columns[key]
+    raise Problem(
+        "unknown_field",
+        "That document has no field or cell named {key}. Check the key, the document and the row.",
+        key=key,
+    )
+
+
+def _refusal(typed: str, key: str, column: Column) -> Problem:
+    examples = {"date": "2024-03-31", "time": "14:05", "amount": "1234.50", "number": "2.5"}
+    return Problem(
+        "invalid_correction",
+        "“{value}” is not a clear value for {key}. Write it like this: {example}.",
+        value=typed,
+        key=key,
+        example=examples.get(column.kind) or " / ".join(column.choices),
+    )

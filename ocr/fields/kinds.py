@@ -1,0 +1,116 @@
+"""Turns printed text into a value of a field's kind."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from ocr.fields import amounts, dates
+from ocr.fields.checks import mend_credit_code
+from ocr.fields.schema import Column, Kind
+
+# Unlike NFKC, this keeps superscripts, and it moves no character.
+NARROW = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | {0x3000: 0x20, 0xA0: 0x20}
+HAN = r"[\u3000-\u303f\u4e00-\u9fff\uff00-\uffef]"
+NEEDLESS_SPACE = re.compile(rf"(?<={HAN}) | (?={HAN})")
+BLANK = re.compile(r"[\W_]*")
+CODE = re.compile(r"(?=[A-Za-z/_.#-]{0,20} ?\d)[A-Za-z0-9](?:[A-Za-z0-9/_.#-]*[A-Za-z0-9])?")
+NUMBER = re.compile(r"-?\d+(?:,\d{3})*(?:\.\d+)?")
+TIME = re.compile(r"(?<!:)([01]?\d|2[0-3]):([0-5]\d)(?::([0-5]\d))?(?!\d)(?: ?([ap])\.?m\b)?", re.I)
+
+
+@dataclass(frozen=True)
+class Parsed:
+    value: str
+    start: int
+    end: int
+    ambiguous: bool = False
+
+
+@dataclass(frozen=True)
+class Context:
+    labelled: bool = True
+    order: dates.Order | None = None  # of day and month, if the page shows it
+
+
+def narrow(text: str) -> str:
+    """Full-width letters, digits and punctuation as their ASCII forms."""
+    return text.translate(NARROW)
+
+
+def comparable(value: str) -> str:
+    """The same for two readings that differ only in case, spacing or the marks between words."""
+    return re.sub(r"[\s,;:()、。]|\.(?!\d)", "", narrow(value)).casefold()
+
+
+def parse(text: str, column: Column, context: Context) -> Parsed | None:
+    """The value in the text. `choices` come first, so that 长期 can stand for a date."""
+    plain = narrow(text)
+    for value, pattern in column.choices.items():
+        if match := pattern.search(plain):
+            return Parsed(value, *match.span())
+    if column.strip:
+        plain = column.strip.sub(lambda match: " " * len(match[0]), plain)
+        text = "".join(" " if new == " " else old for old, new in zip(text, plain, strict=True))
+    start, end = 0, len(text)
+    if column.pattern:
+        if not (match := column.pattern.search(plain)):
+            return None
+        start, end = match.span(match.lastindex or 0)
+    source = text if column.kind == "text" else plain
+    if not (parsed := PARSERS[column.kind](source[start:end], column, context)):
+        return None
+    return replace(parsed, start=start + parsed.start, end=start + parsed.end)
+
+
+def _text(text: str, column: Column, context: Context) -> Parsed | None:
+    if BLANK.fullmatch(text):  # forms mark an empty cell with a slash or a dash
+        return None
+    value = NEEDLESS_SPACE.sub("", " ".join(text.split()))
+    return Parsed(value, len(text) - len(text.lstrip()), len(text.rstrip()))
+
+
+def _code(text: str, column: Column, context: Context) -> Parsed | None:
+    if not (
+        match := re.search(r"\S(?:.*\S)?", text, re.S) if column.pattern else CODE.search(text)
+    ):
+        return None
+    code = "".join(match[0].split()).upper()
+    return Parsed(mend_credit_code(code) if column.check else code, *match.span())
+
+
+def _amount(text: str, column: Column, context: Context) -> Parsed | None:
+    found = amounts.find(text)
+    return Parsed(str(found.amount), found.start, found.end) if found else None
+
+
+def _number(text: str, column: Column, context: Context) -> Parsed | None:
+    match = NUMBER.search(text)
+    return Parsed(match[0].replace(",", ""), *match.span()) if match else None
+
+
+def _date(text: str, column: Column, context: Context) -> Parsed | None:
+    if not (found := dates.find(text, bare=context.labelled)):
+        return None
+    day = found.other if found.other and context.order == "month_first" else found.day
+    return Parsed(day.isoformat(), found.start, found.end, bool(found.other and not context.order))
+
+
+def _time(text: str, column: Column, context: Context) -> Parsed | None:
+    if not (match := TIME.search(text)):
+        return None
+    hour, minute, second, half = match.groups()
+    hours = int(hour)
+    if half and hours <= 12:
+        hours = hours % 12 + 12 * (half.lower() == "p")
+    return Parsed(f"{hours:02}:{minute}" + (f":{second}" if second else ""), *match.span())
+
+
+PARSERS: dict[Kind, Callable[[str, Column, Context], Parsed | None]] = {
+    "text": _text,
+    "code": _code,
+    "amount": _amount,
+    "number": _number,
+    "date": _date,
+    "time": _time,
+    "choice": lambda text, column, context: None,
+}

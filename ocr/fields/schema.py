@@ -1,0 +1,128 @@
+"""What a document type's file may say. `docs/document-types.md` explains each setting."""
+
+import re
+from typing import Annotated, Literal, Self
+
+from pydantic import BeforeValidator, StringConstraints, model_validator
+
+from tasks.events import Value
+
+
+def _compile(pattern: object) -> object:
+    try:
+        return re.compile(pattern, re.IGNORECASE) if isinstance(pattern, str) else pattern
+    except re.error as error:
+        raise ValueError(f"not a regular expression: {error}") from None
+
+
+Pattern = Annotated[re.Pattern[str], BeforeValidator(_compile)]
+Key = Annotated[str, StringConstraints(pattern=r"^[a-z][a-z0-9_]*$")]
+Label = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+Kind = Literal["text", "code", "amount", "number", "date", "time", "choice"]
+
+
+class Strict(Value, frozen=True, extra="forbid"):
+    """A mistyped setting is refused, where it would otherwise do nothing."""
+
+
+class Title(Strict, frozen=True):
+    en: str
+    zh: str
+
+    def __call__(self, language: str | None) -> str:
+        """The title in a language such as `en` or `zh-hans`."""
+        return self.zh if (language or "").startswith("zh") else self.en
+
+
+class Clue(Strict, frozen=True):
+    """Text that speaks for a candidate, or with a negative weight against it."""
+
+    pattern: Pattern
+    weight: float
+    on: Literal["value", "lead", "row", "above", "below", "page"] = "row"
+
+
+class Column(Strict, frozen=True):
+    """A value that a label names: over it in a table, or before it in a `Field`."""
+
+    title: Title
+    kind: Kind = "text"
+    labels: tuple[Label, ...] = ()
+    pattern: Pattern | None = None
+    strip: Pattern | None = None
+    choices: dict[str, Pattern] = {}
+    check: Literal["credit_code"] | None = None
+
+    @model_validator(mode="after")
+    def _has_choices(self) -> Self:
+        if self.kind == "choice" and not self.choices:
+            raise ValueError("the kind `choice` needs `choices`")
+        return self
+
+
+class Field(Column, frozen=True):
+    wraps: bool = False
+    section: Key | None = None
+    label_position: Literal["before", "above", "below"] = "before"
+    unlabelled: Literal["top", "anywhere"] | None = None
+    clues: tuple[Clue, ...] = ()
+    joins_above: Pattern | None = None
+    joins_below: Pattern | None = None
+    month_first: Pattern | None = None
+    day_first: Pattern | None = None
+
+    @model_validator(mode="after")
+    def _can_be_found(self) -> Self:
+        if not self.labels and not self.unlabelled:
+            raise ValueError("a field needs `labels` or `unlabelled`")
+        return self
+
+
+class Sum(Strict, frozen=True):
+    """`total` is the sum of `plus`, less that of `minus`. `rows.KEY` names a whole column."""
+
+    total: Key
+    plus: tuple[str, ...]
+    minus: tuple[str, ...] = ()
+    binding: bool = True  # otherwise it can confirm a value, but never fail one
+
+
+class Table(Strict, frozen=True):
+    columns: dict[Key, Column]
+    identity: tuple[Key, ...]
+    required: Key  # every row has this cell, which tells a new row from a wrapped one
+    other_labels: tuple[Label, ...] = ()
+    end: Pattern | None = None
+
+
+class DocumentType(Strict, frozen=True):
+    title: Title
+    signs: tuple[Clue, ...] = ()
+    identity: tuple[Key, ...] = ()
+    whole: bool = False
+    other_labels: tuple[Label, ...] = ()
+    sections: dict[Key, tuple[Label, ...]] = {}
+    fields: dict[Key, Field] = {}
+    table: Table | None = None
+    sums: tuple[Sum, ...] = ()
+
+    @property
+    def columns(self) -> dict[str, Column]:
+        return self.table.columns if self.table else {}
+
+    @model_validator(mode="after")
+    def _names_what_exists(self) -> Self:
+        terms = self.fields | {f"rows.{key}": column for key, column in self.columns.items()}
+        amounts = {key for key, term in terms.items() if term.kind == "amount"}
+        summed = {key for sum_ in self.sums for key in (sum_.total, *sum_.plus, *sum_.minus)}
+        sections = {field.section for field in self.fields.values() if field.section}
+        columns = {*self.table.identity, self.table.required} if self.table else set()
+        for unknown, what in (
+            (set(self.identity) - set(self.fields), "`identity` names no field"),
+            (summed - amounts, "`sums` names no amount"),
+            (sections - set(self.sections), "`section` names none of `sections`"),
+            (columns - set(self.columns), "`table` names no column"),
+        ):
+            if unknown:
+                raise ValueError(f"{what}: {', '.join(sorted(unknown))}")
+        return self
