@@ -1,0 +1,1 @@
+"""Summaries of a text or of an OCR batch."""

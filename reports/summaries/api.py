@@ -1,0 +1,5 @@
+"""Summaries over REST."""
+
+from ninja import Router
+
+router = Router(tags=["summaries"])

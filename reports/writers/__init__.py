@@ -1,0 +1,11 @@
+"""Who writes the prose: a language model behind an OpenAI-compatible endpoint, or nobody.
+
+`configured()` gives the model, or None where the built-in writer serves. A step that may ask it
+is a `ModelJob`, and asks through `figures.ask_checked`, which catches invented figures.
+"""
+
+from reports.writers.choice import BUILT_IN, ModelJob, configured
+from reports.writers.model import Model
+from reports.writers.prompts import Document, Prompt, count_tokens
+
+__all__ = ["BUILT_IN", "Document", "Model", "ModelJob", "Prompt", "configured", "count_tokens"]

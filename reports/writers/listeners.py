@@ -1,0 +1,17 @@
+"""The model is made ready when this process starts to serve the AI pool."""
+
+from reports.writers.choice import configured
+from tasks import bus
+from tasks.events import Pool, WorkersStarted, WorkersStopped
+
+
+@bus.listens(WorkersStarted)
+def open_model(event: WorkersStarted) -> None:
+    if Pool.AI in event.pools and (model := configured()):
+        model.channel.open()
+
+
+@bus.listens(WorkersStopped)
+def close_model(event: WorkersStopped) -> None:
+    if model := configured():
+        model.channel.close()
