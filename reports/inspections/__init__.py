@@ -1,0 +1,1 @@
+"""Inspection history: sheets that users import, and the facts computed from them."""

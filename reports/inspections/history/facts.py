@@ -1,0 +1,122 @@
+"""What an owner's imported inspections say. Every count cites the rows behind it."""
+
+import datetime
+from decimal import Decimal
+from enum import StrEnum
+
+from reports.inspections.measures import Assessment
+from reports.inspections.parties import Role
+from tasks.events import Value
+
+
+class Citation(Value, frozen=True):
+    """A row of an imported file. `GET /inspections/records/{record_id}` opens it."""
+
+    record_id: int
+    file: str
+    sheet: str  # empty for a CSV file
+    row: int  # as a spreadsheet program numbers it
+
+
+class Count(Value, frozen=True):
+    """`rows` holds a few of the rows that were counted; `total` is exact."""
+
+    total: int = 0
+    rows: tuple[Citation, ...] = ()
+
+
+class Rate(Value, frozen=True):
+    """Failed samples among all samples, in the `years` that have passed samples too."""
+
+    failed: int
+    samples: int
+    percent: Decimal
+    years: tuple[int, ...]  # empty if only undated samples are comparable
+
+
+class ItemCount(Value, frozen=True):
+    name: str  # as one of its rows spells it
+    key: str  # `item_key(name)`
+    failures: Count
+
+
+class Period(Value, frozen=True):
+    label: str  # "2022", "2022-Q1" or "2022-03", by the span of the data
+    failed: Count  # samples
+    passed: Count
+    percent: Decimal | None  # None without passed samples in this period
+
+
+class Trend(StrEnum):
+    """The later half of the periods against the earlier half."""
+
+    RISING = "rising"
+    FALLING = "falling"
+    STEADY = "steady"  # the difference is within chance
+    UNKNOWN = "unknown"  # fewer than two periods
+
+
+class Match(StrEnum):
+    FOOD = "food"  # the name ends alike: 香脆花生酥 is a 花生酥
+    CATEGORY = "category"
+    ITEM = "item"  # for a related case: the same item, in another kind of food
+
+
+class FoodRisk(Value, frozen=True):
+    """The history of one kind of food. A sample that failed three items is one failed sample."""
+
+    match: Match
+    matched: str  # the name or category that was looked for
+    failed: Count
+    passed: Count
+    rate: Rate | None  # None for a list of failures only
+    items: tuple[ItemCount, ...]  # the most frequent, first
+    other_items: int  # how many more kinds of item failed
+    periods: tuple[Period, ...]  # those with samples, oldest first
+    undated: int  # samples that are in no period
+    trend: Trend
+    trend_of_rates: bool  # else of counts, which also follow how much was sampled and imported
+
+
+class Case(Value, frozen=True):
+    """One record: a failed item, or with `passed` a passed sample. Texts are as typed."""
+
+    source: Citation
+    date: datetime.date | None  # of sampling, else of the notice, else of production
+    food: str
+    category: str
+    producer: str
+    seller: str
+    passed: bool
+    item: str
+    assessment: Assessment | None  # None for a passed sample
+    name_misused: bool  # a remark says that the named producer did not make it
+
+
+class RelatedCase(Value, frozen=True):
+    match: Match
+    case: Case
+
+
+class RelatedCases(Value, frozen=True):
+    item: str  # as it was asked for
+    total: int  # earlier failures of this item, in any food
+    cases: tuple[RelatedCase, ...]  # the most alike, then the latest
+
+
+class Inspection(Value, frozen=True):
+    roles: tuple[Role, ...]  # the business's, in this record
+    case: Case
+
+
+class BusinessHistory(Value, frozen=True):
+    """Nothing is on record if `failed`, `passed` and `misused` all total 0."""
+
+    failed: Count = Count()  # samples, and so are the next four
+    passed: Count = Count()
+    failed_as_producer: Count = Count()  # as maker, or as the one it was made for
+    failed_as_seller: Count = Count()
+    misused: Count = Count()  # its name was misused: these are in no other count
+    items: tuple[ItemCount, ...] = ()  # the most frequent, first; a total over 1 is a repeat
+    repeated: tuple[ItemCount, ...] = ()  # the items asked about that it has failed before
+    inspections: tuple[Inspection, ...] = ()  # the latest, failures first

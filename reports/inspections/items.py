@@ -1,0 +1,137 @@
+"""The names of test items, and keys under which the spellings of one name meet.
+
+Keys are for matching, not for showing. Records store them, so a change here needs a migration.
+"""
+
+import re
+import tomllib
+import unicodedata
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from pathlib import Path
+
+KEY_LENGTH = 80
+
+_OPENING, _CLOSING = "(（[［【〔", ")）]］】〕"
+_LOOK_ALIKES = str.maketrans("аαɑвβсеоκкмрт已巳", "aaabbceokkmpt己己")
+_UNIT = r"(?:[mμµunk]?g|cfu|mpn|mmol|meq)\s*[/／]\s*\d*[a-z]+|%(?:vol)?"
+_LIMIT = re.compile(
+    rf"[≤≥≦≧<>＜＞]|不得|应符合|n\s*[=＝]\s*\d|^[\d.~～×-]+\s*(?:$|[%％]$|[a-zμµ]+\s*/)",
+    re.IGNORECASE,
+)
+_TRAILING_UNIT = re.compile(rf"[,，/]\s*({_UNIT})\s*$", re.IGNORECASE)
+_QUALIFIER = re.compile(
+    r"及其.*盐.*|及其铝色淀|[,，]?以.+计.*|的?残留量?$|的?含量$|(?<=[菌母])(?:计数|总数|数)$|超标$"
+    r"|anditss?\w*salts?|residues?$"
+)
+_KEPT_IN_BRACKETS = re.compile(r"[abk]|[bgm]\d|\d-[一-鿿]+")  # 苯并[a]芘 is not 苯并[b]荧蒽
+
+
+@dataclass(frozen=True)
+class Item:
+    name: str
+    limit: str = ""
+    unit: str = ""
+
+
+@lru_cache(maxsize=4096)
+def split_item(text: str) -> Item:
+    """Part a name from the limit and unit that sheets write into it: 铅（≤0.1mg/kg）."""
+    name, limit, unit = "", "", ""
+    for piece, inside in pieces(text):
+        if inside and re.fullmatch(_UNIT, inside.strip(), re.IGNORECASE):
+            unit = inside.strip()
+        elif inside and not limit and _LIMIT.search(inside):
+            limit = inside.strip()
+        else:
+            name += piece
+    if match := _TRAILING_UNIT.search(name):
+        name, unit = name[: match.start()], match[1]
+    return Item(name.strip() or text.strip(), limit, unit)
+
+
+@lru_cache(maxsize=4096)
+def item_key(name: str) -> str:
+    """The same for 苯并（а）芘, 苯并[a]芘，μg/kg and Benzo[a]pyrene. Empty only for no name."""
+    stem = _stem(split_item(name).name)
+    usual = _usual_names()
+    halves = {usual.get(_letters(half), _letters(half)) for half in stem.split("/")}
+    key = halves.pop() if len(halves) == 1 else _letters(stem)  # 酸值/酸价
+    return (usual.get(key, key) or fold(name))[:KEY_LENGTH]
+
+
+def has_minimum(name: str) -> bool:
+    return item_key(name) in _vocabulary()["minimums"]
+
+
+@lru_cache(maxsize=4096)
+def food_key(name: str) -> str:
+    """Without flavour, grade or pack size: 花生酥（原味）200g is 花生酥."""
+    bare = fold("".join(piece for piece, inside in pieces(name) if inside is None))
+    bare = re.sub(r"[\d.]+(?:k?g|ml|l|千?克|毫?升)(?:/.)?$", "", bare)
+    return (_letters(bare) or _letters(fold(name)))[-KEY_LENGTH:]
+
+
+@lru_cache(maxsize=4096)
+def category_key(name: str) -> str:
+    """Its levels from broad to fine, parted by ">": 糕点-->月饼 is 糕点>月饼."""
+    levels = (food_key(level) for level in re.split(r"-*>|→|/", fold(name).replace("、", "|")))
+    return ">".join(level for level in levels if level)[-KEY_LENGTH:]
+
+
+def business_key(name: str) -> str:
+    """Blind to spacing, brackets and 有限责任公司 against 有限公司. A branch stays its own business."""
+    name = re.sub(
+        r"\((?:分装|监制|出品|委托|生产|经销|总经销|代理|个体工商户)[商方]?\)", "", fold(name)
+    )
+    return _letters(name.replace("有限责任公司", "有限公司"))
+
+
+def fold(text: str) -> str:
+    """Without differences of width, case and spacing."""
+    return "".join(unicodedata.normalize("NFKC", text).casefold().split())
+
+
+def pieces(text: str) -> Iterator[tuple[str, str | None]]:
+    """Runs of text, each with what it encloses if it is an outermost pair of brackets."""
+    depth = start = 0
+    for index, character in enumerate(text):
+        if character in _OPENING:
+            if not depth:
+                yield text[start:index], None
+                start = index
+            depth += 1
+        elif character in _CLOSING and depth:
+            depth -= 1
+            if not depth:
+                yield text[start : index + 1], text[start + 1 : index]
+                start = index + 1
+    yield text[start:], text[start + 1 :] if depth else None
+
+
+def _stem(name: str) -> str:
+    kept = (
+        piece
+        for piece, inside in pieces(fold(name).translate(_LOOK_ALIKES))
+        if inside is None or _KEPT_IN_BRACKETS.fullmatch(inside)
+    )
+    return _QUALIFIER.sub("", _QUALIFIER.sub("", "".join(kept)))
+
+
+def _letters(text: str) -> str:
+    return re.sub(r"[\W_]", "", text)
+
+
+@cache
+def _vocabulary() -> dict[str, dict[str, list[str]]]:
+    return tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
+
+
+@cache
+def _usual_names() -> dict[str, str]:
+    return {
+        _letters(_stem(other)): _letters(_stem(usual))
+        for usual, others in _vocabulary()["names"].items()
+        for other in others
+    }

@@ -1,0 +1,6 @@
+"""Test results and limits as inspection sheets type them, and how the one stands to the other."""
+
+from reports.inspections.measures.assessment import Assessment, Flag, PlanCount, Reason, Verdict
+from reports.inspections.measures.comparison import compare
+
+__all__ = ["Assessment", "Flag", "PlanCount", "Reason", "Verdict", "compare"]

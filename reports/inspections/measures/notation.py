@@ -1,0 +1,68 @@
+"""Numbers as laboratories write them."""
+
+import re
+import unicodedata
+from decimal import Decimal
+
+from reports.inspections.measures.assessment import NotComparable, Reason
+
+NUMBER = r"(?:10\^-?\d\d?|\d{1,15}(?:\.\d{1,15})?(?:×10(?:\^-?\d\d?|0{1,9})?|[eE][-+]?\d\d?)?)"
+UNIT = r"(?:[^\W\d_]|[%‰°/])[\w%‰°/.·]*"
+BLANKS = frozenset({"", "/", "//", "\\", "-", "--", "—", "——", "无"})
+
+_SUPERSCRIPT = re.compile(r"<sup>(-?\d+)</sup>|(?<=10)([⁻⁰¹²³⁴-⁹]+)", re.IGNORECASE)
+_THOUSANDS = re.compile(r"(?<![\d.×^])(?<!\d,)[1-9]\d{0,2}(?:,\d{3}){1,2}(?!,?\d)")
+_FLATTENED = re.compile(r"(?<=×10)(-?[1-9]\d?)(?![\d.])")
+_REWRITES = [
+    (re.compile(pattern), replacement)
+    for pattern, replacement in (
+        (r"(?<=[\d)a-zA-Z出])\s+(?=[<>]?\d[\d.]*(?:\s*[×^a-zA-Z]|\s|$))", ";"),
+        (r"\s+", ""),
+        (r"(?<=\d)[xX*✕](?=10)", "×"),
+        (r"<=|≦|⩽|不得?(?:超过|大于|高于)|小于等于", "≤"),
+        (r">=|≧|⩾|不得?(?:低于|小于|少于)|大于等于", "≥"),
+        (r"[−–—]", "-"),
+        (r"\(单位:([^()]*)\)", r"(\1)"),
+    )
+]
+
+
+def tidy(text: str) -> str:
+    """One spelling for each sign. Superscripts go first, since NFKC would turn 10⁴ into 104."""
+    text = _SUPERSCRIPT.sub(lambda match: f"^{match[1] or match[2]} ", text)
+    text = _THOUSANDS.sub(lambda match: match[0].replace(",", ""), text)
+    text = re.sub(r"(\^\S+) (?=\d)", r"\1?", text)  # a stray digit must not join the exponent
+    text = unicodedata.normalize("NFKC", re.sub("[①-⑩]", ";", text))
+    for pattern, replacement in _REWRITES:
+        text = pattern.sub(replacement, text)
+    return text.strip(";,。")
+
+
+def restore_exponents(text: str) -> str:
+    """2.5×104 can only be 2.5×10⁴, whereas 1.7×1000 is a plain product."""
+    return _FLATTENED.sub(r"^\1", text)
+
+
+def without_asides(text: str) -> str:
+    """Drop remarks in brackets, such as (以脂肪计), but keep a unit that stands in them."""
+    text = re.sub(r"\(([a-zA-Zμ]+/\w+|%)\)", r"\1", text)
+    count = 1
+    while count:
+        text, count = re.subn(r"\([^()]*\)", "", text)
+    return text
+
+
+def number(text: str, unit: str = "") -> Decimal:
+    """The value of a match of `NUMBER` that `unit` follows."""
+    if text.endswith("×10") and not unit:
+        raise NotComparable(Reason.CUT_OFF)
+    value = Decimal(1)
+    for factor in text.split("×"):
+        base, _, exponent = factor.partition("^")
+        value *= Decimal(base) ** int(exponent) if exponent else Decimal(base)
+    return value
+
+
+def plain(value: Decimal) -> Decimal:
+    """Without an exponent or trailing zeros, so that it prints as people write it."""
+    return Decimal(f"{value.normalize():f}")
