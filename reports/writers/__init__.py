@@ -4,8 +4,17 @@
 is a `ModelJob`, and asks through `figures.ask_checked`, which catches invented figures.
 """
 
-from reports.writers.choice import BUILT_IN, ModelJob, configured
+from reports.writers.choice import BUILT_IN, ModelJob, configured, required
 from reports.writers.model import Model
 from reports.writers.prompts import Document, Prompt, count_tokens
 
-__all__ = ["BUILT_IN", "Document", "Model", "ModelJob", "Prompt", "configured", "count_tokens"]
+__all__ = [
+    "BUILT_IN",
+    "Document",
+    "Model",
+    "ModelJob",
+    "Prompt",
+    "configured",
+    "count_tokens",
+    "required",
+]
