@@ -1,0 +1,1 @@
+"""The help report for a business whose food failed an official inspection."""

@@ -1,0 +1,90 @@
+"""What a reference note holds, and how it reads in one language at one sampling link."""
+
+from collections.abc import Sequence
+from enum import StrEnum
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from tasks.events import Value
+
+Language = Literal["zh", "en"]
+
+
+class Link(StrEnum):
+    """Where in the food chain a sample was taken."""
+
+    FARMING = "farming"
+    PRODUCTION = "production"
+    DISTRIBUTION = "distribution"
+    CATERING = "catering"
+
+
+class Stage(StrEnum):
+    """The stages of a process, in the order in which food passes through them."""
+
+    GROWING = "growing"
+    RAW_MATERIALS = "raw_materials"
+    FORMULATION = "formulation"
+    PROCESSING = "processing"
+    CLEANING = "cleaning"
+    PACKAGING = "packaging"
+    STORAGE = "storage"
+    TESTING = "testing"
+
+
+class Text(Value, frozen=True, extra="forbid"):
+    zh: Annotated[str, Field(min_length=1)]
+    en: Annotated[str, Field(min_length=1)]
+
+    def read(self, language: Language) -> str:
+        return self.zh if language == "zh" else self.en
+
+
+class Statement(Text, frozen=True):
+    """A cause or a corrective step, and the links at which it holds."""
+
+    links: Annotated[frozenset[Link], Field(min_length=1)]
+
+
+class Control(Statement, frozen=True):
+    stage: Stage
+
+
+class Advice(Value, frozen=True, extra="forbid"):
+    causes: tuple[Statement, ...] = ()
+    steps: tuple[Statement, ...] = ()
+    controls: tuple[Control, ...] = ()
+
+
+class Note(Advice, frozen=True):
+    name: Text
+    aliases: tuple[str, ...] = ()
+    about: Text
+
+    @property
+    def spellings(self) -> Sequence[str]:
+        return (self.name.zh, self.name.en, *self.aliases)
+
+    @property
+    def links(self) -> Sequence[Link]:
+        """The links that the note has causes for: no farm is at fault for a sweetener."""
+        return [link for link in Link if any(link in cause.links for cause in self.causes)]
+
+
+class ControlPoint(Value, frozen=True):
+    stage: Stage
+    stage_title: str
+    text: str
+
+
+class NoteView(Value, frozen=True):
+    """A note in one language, ready to print."""
+
+    name: str
+    about: str
+    link: Link | None  # None: the lines cover every link, and each names its own
+    causes: tuple[str, ...]
+    steps: tuple[str, ...]
+    controls: tuple[ControlPoint, ...]  # in the order of `Stage`
+    label: str  # says that a model wrote this; print it wherever the text is printed
