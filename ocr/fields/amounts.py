@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 FIGURES = re.compile(
-    r"(?P<minus>-\s?(?:[¥￥$€£]|RM)?\s?)?(?<![\d,])(?<!\d\.)"
+    r"(?P<minus>-\s?(?:[¥￥$€£]|RM)?\s?)?(?<![\d,])(?<!\d[./:])"
     r"(?:(?P<whole>\d{1,3}(?:,\d{3})+|\d{1,3}(?:\.\d{3})+(?=,\d\d)|\d{1,15}|(?<![a-z])(?=\.))"
     r"(?:\s?\.\s?|,)(?P<cents>\d\d?)|(?P<round>\d{1,3}(?:,\d{3})+|\d{1,15}))"
     r"(?![.,:/]?\d|\s?%)(?P<trailing>-(?!\S))?",
@@ -33,13 +33,19 @@ def find(text: str) -> Found | None:
     if match := CAPITALS.search(text):
         amount = _capitals(match[0])
         return Found((-amount if match["minus"] else amount).quantize(CENT), *match.span())
-    matches = list(FIGURES.finditer(text))
+    matches = list(FIGURES.finditer(_mend(text)))
     if not matches:
         return None
     match = next((match for match in matches if match["cents"]), matches[0])
     whole = re.sub(r"\D", "", match["whole"] or match["round"] or "0")
     amount = Decimal(f"{whole}.{match['cents'] or 0}").quantize(CENT)
     return Found(-amount if match["minus"] or match["trailing"] else amount, *match.span())
+
+
+def _mend(text: str) -> str:
+    """Undo recognition's usual slips, moving no character: O for 0, and a faint point lost."""
+    text = re.sub(r"[Oo](?=\.[\dOo]{2}\b)|(?<=\d\.)[Oo](?=[\dOo]\b)|(?<=\.[\dOo])[Oo]\b", "0", text)
+    return re.sub(r"(?<=\d) (?=\d\d$)", ".", text) if "." not in text else text
 
 
 def _capitals(text: str) -> Decimal:

@@ -1,5 +1,6 @@
 """Verifies check characters and sums."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from decimal import Decimal
 from typing import TypeVar
@@ -15,10 +16,11 @@ CREDIT_LENGTH = 18
 LOOK_ALIKES = str.maketrans("IOSZ", "1052")
 
 
-def mend_credit_code(code: str) -> str:
-    """Replace the letters that no code holds with the digits they resemble, if that verifies."""
-    mended = code.translate(LOOK_ALIKES)
-    return mended if _is_credit_code(mended) else code
+def mend(code: str, column: Column) -> str:
+    """Replace letters that the code cannot hold with the digits they resemble, if that verifies."""
+    prefix = 2 if column.check == "permit_number" else 0
+    mended = code[:prefix] + code[prefix:].translate(LOOK_ALIKES)
+    return mended if check_character(mended, column) == "passed" else code
 
 
 def verified(fields: Mapping[str, R], rows: Rows, doc_type: DocumentType) -> dict[str, R]:
@@ -35,6 +37,8 @@ def verified(fields: Mapping[str, R], rows: Rows, doc_type: DocumentType) -> dic
 def check_character(value: str, column: Column | None) -> Check | None:
     if not column or not column.check:
         return None
+    if column.check == "permit_number":
+        return "passed" if _is_permit_number(value) else "failed"
     if _is_credit_code(value):
         return "passed"
     return None if len(value) in (15, 20) else "failed"  # older tax numbers have none
@@ -61,3 +65,13 @@ def _is_credit_code(code: str) -> bool:
         return False
     *body, check = map(CREDIT_ALPHABET.index, code)
     return (sum(digit * 3**place for place, digit in enumerate(body)) + check) % 31 == 0
+
+
+def _is_permit_number(code: str) -> bool:
+    """Two letters, then 14 digits under ISO 7064 MOD 11,10."""
+    if not re.fullmatch(r"[A-Z]{2}[0-9]{14}", code):
+        return False
+    remainder = 5
+    for digit in code[2:]:
+        remainder = ((remainder or 10) * 2 % 11 + int(digit)) % 10
+    return remainder == 1

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from ocr.fields import amounts, dates
-from ocr.fields.checks import mend_credit_code
+from ocr.fields.checks import mend
 from ocr.fields.schema import Column, Kind
 
 # Unlike NFKC, this keeps superscripts, and it moves no character.
@@ -75,7 +75,7 @@ def _code(text: str, column: Column, context: Context) -> Parsed | None:
     ):
         return None
     code = "".join(match[0].split()).upper()
-    return Parsed(mend_credit_code(code) if column.check else code, *match.span())
+    return Parsed(mend(code, column), *match.span())
 
 
 def _amount(text: str, column: Column, context: Context) -> Parsed | None:

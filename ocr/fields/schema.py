@@ -1,16 +1,19 @@
 """What a document type's file may say. `docs/document-types.md` explains each setting."""
 
 import re
+from functools import cached_property
 from typing import Annotated, Literal, Self
 
+import pydantic
 from pydantic import BeforeValidator, StringConstraints, model_validator
 
+from ocr.fields.dates import Order
 from tasks.events import Value
 
 
 def _compile(pattern: object) -> object:
     try:
-        return re.compile(pattern, re.IGNORECASE) if isinstance(pattern, str) else pattern
+        return re.compile(pattern, re.I | re.M) if isinstance(pattern, str) else pattern
     except re.error as error:
         raise ValueError(f"not a regular expression: {error}") from None
 
@@ -18,6 +21,7 @@ def _compile(pattern: object) -> object:
 Pattern = Annotated[re.Pattern[str], BeforeValidator(_compile)]
 Key = Annotated[str, StringConstraints(pattern=r"^[a-z][a-z0-9_]*$")]
 Label = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+NotEmpty = pydantic.Field(min_length=1)
 Kind = Literal["text", "code", "amount", "number", "date", "time", "choice"]
 
 
@@ -34,12 +38,17 @@ class Title(Strict, frozen=True):
         return self.zh if (language or "").startswith("zh") else self.en
 
 
-class Clue(Strict, frozen=True):
-    """Text that speaks for a candidate, or with a negative weight against it."""
+class Sign(Strict, frozen=True):
+    """Text that speaks for a type, or with a negative weight against it."""
 
     pattern: Pattern
-    weight: float
-    on: Literal["value", "lead", "row", "above", "below", "page"] = "row"
+    weight: float = 1
+
+
+class Clue(Sign, frozen=True):
+    """A sign for or against one candidate for a field."""
+
+    on: Literal["value", "lead", "row", "above", "below", "before"] = "row"
 
 
 class Column(Strict, frozen=True):
@@ -51,7 +60,7 @@ class Column(Strict, frozen=True):
     pattern: Pattern | None = None
     strip: Pattern | None = None
     choices: dict[str, Pattern] = {}
-    check: Literal["credit_code"] | None = None
+    check: Literal["credit_code", "permit_number"] | None = None
 
     @model_validator(mode="after")
     def _has_choices(self) -> Self:
@@ -63,13 +72,10 @@ class Column(Strict, frozen=True):
 class Field(Column, frozen=True):
     wraps: bool = False
     section: Key | None = None
-    label_position: Literal["before", "above", "below"] = "before"
+    under_label: bool = False
     unlabelled: Literal["top", "anywhere"] | None = None
     clues: tuple[Clue, ...] = ()
-    joins_above: Pattern | None = None
-    joins_below: Pattern | None = None
-    month_first: Pattern | None = None
-    day_first: Pattern | None = None
+    joins: Pattern | None = None
 
     @model_validator(mode="after")
     def _can_be_found(self) -> Self:
@@ -85,19 +91,23 @@ class Sum(Strict, frozen=True):
     plus: tuple[str, ...]
     minus: tuple[str, ...] = ()
     binding: bool = True  # otherwise it can confirm a value, but never fail one
+    weight: float = 1
 
 
 class Table(Strict, frozen=True):
     columns: dict[Key, Column]
-    identity: tuple[Key, ...]
-    required: Key  # every row has this cell, which tells a new row from a wrapped one
+    identity: Annotated[tuple[Key, ...], NotEmpty]
     other_labels: tuple[Label, ...] = ()
     end: Pattern | None = None
+
+    @cached_property
+    def labels(self) -> tuple[str, ...]:
+        return sum((column.labels for column in self.columns.values()), self.other_labels)
 
 
 class DocumentType(Strict, frozen=True):
     title: Title
-    signs: tuple[Clue, ...] = ()
+    signs: tuple[Sign, ...] = ()
     identity: tuple[Key, ...] = ()
     whole: bool = False
     other_labels: tuple[Label, ...] = ()
@@ -105,6 +115,12 @@ class DocumentType(Strict, frozen=True):
     fields: dict[Key, Field] = {}
     table: Table | None = None
     sums: tuple[Sum, ...] = ()
+    date_order: dict[Order, Pattern] = {}
+
+    @cached_property
+    def labels(self) -> tuple[str, ...]:
+        named = (*(field.labels for field in self.fields.values()), *self.sections.values())
+        return sum(named, self.other_labels)
 
     @property
     def columns(self) -> dict[str, Column]:
@@ -116,7 +132,7 @@ class DocumentType(Strict, frozen=True):
         amounts = {key for key, term in terms.items() if term.kind == "amount"}
         summed = {key for sum_ in self.sums for key in (sum_.total, *sum_.plus, *sum_.minus)}
         sections = {field.section for field in self.fields.values() if field.section}
-        columns = {*self.table.identity, self.table.required} if self.table else set()
+        columns = set(self.table.identity) if self.table else set()
         for unknown, what in (
             (set(self.identity) - set(self.fields), "`identity` names no field"),
             (summed - amounts, "`sums` names no amount"),

@@ -1,0 +1,164 @@
+"""Weighs the places where a field's value might be, and picks the best."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import product
+
+from ocr.fields import dates
+from ocr.fields.checks import check_character, holds
+from ocr.fields.forms import Form, Mark
+from ocr.fields.kinds import Context, Parsed, narrow, parse
+from ocr.fields.labels import vocabulary
+from ocr.fields.schema import DocumentType, Field
+from ocr.fields.spans import Span, join
+from ocr.fields.values import Reading
+
+LABELLED, COLON, RUN_ON, UNDER = 2.0, 0.2, -1.0, -0.5
+UNLABELLED, PER_ROW, CONFIRMED = 1.0, -0.1, 2.0
+LOOSE_AMOUNT = -4.0  # a page is full of amounts, so one with no label needs a sum to confirm it
+UNSUPPORTED = 0.8  # scales the confidence of a value that only its position speaks for
+TOP_ROWS, JOINED_ROWS, SHORT_LIST = 14, 5, 5
+
+
+@dataclass(frozen=True, eq=False)
+class Candidate:
+    spans: list[Span]
+    parsed: Parsed
+    score: float
+    supported: bool
+
+
+def read_fields(form: Form, doc_type: DocumentType) -> dict[str, Reading]:
+    ranked = {key: Search(form, field, doc_type).ranked() for key, field in doc_type.fields.items()}
+    bonus = _confirmations(ranked, doc_type)
+    fields = {}
+    for key, candidates in ranked.items():
+        best = max(candidates, key=lambda each: each.score + bonus[each], default=None)
+        if best and best.score + bonus[best] > 0:
+            reading = form.sheet.reading(best.spans, best.parsed)
+            confidence = round(reading.confidence * (1 if best.supported else UNSUPPORTED), 3)
+            fields[key] = reading.model_copy(update={"confidence": confidence})
+    return fields
+
+
+def _confirmations(
+    ranked: Mapping[str, list[Candidate]], doc_type: DocumentType
+) -> dict[Candidate, float]:
+    """Amounts that add up speak for each other."""
+    bonus: dict[Candidate, float] = defaultdict(float)
+    for sum_ in doc_type.sums:
+        keys = (sum_.total, *sum_.plus, *sum_.minus)
+        for choice in product(*(ranked.get(key, []) for key in keys)):
+            if holds(
+                sum_, {key: each.parsed.value for key, each in zip(keys, choice, strict=True)}
+            ):
+                for each in choice:
+                    bonus[each] = max(bonus[each], CONFIRMED * sum_.weight)
+    return bonus
+
+
+@dataclass
+class Search:
+    """The search for one field on one page."""
+
+    form: Form
+    field: Field
+    doc_type: DocumentType
+
+    def ranked(self) -> list[Candidate]:
+        """Best first; among equals, the one higher on the page."""
+        found = filter(None, [*self._labelled(), *self._unlabelled()])
+        return sorted(found, key=lambda each: -each.score)[:SHORT_LIST]
+
+    def _labelled(self) -> Iterator[Candidate | None]:
+        labels = vocabulary(self.field.labels).labels
+        for mark in self.form.marks:
+            if mark.hit.label not in labels or not self._in_section(mark):
+                continue
+            score = LABELLED + COLON * mark.hit.colon + RUN_ON * (not mark.hit.closes)
+            if spans := self.form.beside(mark):
+                if self.field.kind == "text":
+                    spans = self.form.paragraph(mark, spans, self.field)
+                yield self._weigh(spans, mark.row, score, mark)
+            if self.field.under_label and (spans := self.form.under(mark)):
+                yield self._weigh(spans, mark.row, score + UNDER, mark)
+
+    def _in_section(self, mark: Mark) -> bool:
+        """A label that several sections share, such as 名称, needs its caption."""
+        section = self.field.section
+        rivals = (f for f in self.doc_type.fields.values() if f.section not in (None, section))
+        shared = section and any(mark.hit.label in vocabulary(f.labels).labels for f in rivals)
+        return not shared or self.form.section(mark) == section
+
+    def _unlabelled(self) -> Iterator[Candidate | None]:
+        rows = self.form.sheet.rows
+        if self.field.unlabelled == "anywhere":
+            score = LOOSE_AMOUNT if self.field.kind == "amount" else UNLABELLED
+            yield from (self._weigh(row, index, score) for index, row in enumerate(rows))
+        elif self.field.unlabelled == "top":
+            passed = 0
+            for index in range(min(TOP_ROWS, len(rows))):
+                first, last = self._joined(index)
+                spans = [span for row in rows[first : last + 1] for span in row]
+                yield (found := self._weigh(spans, first, UNLABELLED + PER_ROW * passed, last=last))
+                passed += bool(found and found.score > 0)
+
+    def _joined(self, index: int) -> tuple[int, int]:
+        texts, joins = self.form.sheet.texts, self.field.joins
+
+        def joined(upper: int) -> bool:
+            inside = 0 <= upper < len(texts) - 1 and last - first + 1 < JOINED_ROWS
+            return bool(inside and joins and joins.search("\n".join(texts[upper : upper + 2])))
+
+        first = last = index
+        while joined(first - 1):
+            first -= 1
+        while joined(last):
+            last += 1
+        return first, last
+
+    def _weigh(
+        self, spans: list[Span], row: int, score: float, mark: Mark | None = None, last: int = 0
+    ) -> Candidate | None:
+        text = " ".join(span.text for span in spans)
+        if not (parsed := parse(text, self.field, Context(bool(mark)))):
+            return None
+        if parsed.ambiguous:
+            parsed = parse(text, self.field, Context(bool(mark), self._order)) or parsed
+        texts = self.form.sheet.texts
+        label = texts[row][: mark.hit.end] if mark else ""
+        around = {
+            "value": narrow(text[parsed.start : parsed.end]),
+            "lead": f"{_own(label)} {narrow(text[: parsed.start])}".strip(),
+            "row": texts[row],
+            "above": "".join(texts[max(row - 1, 0) : row]),
+            "below": "".join(texts[max(row, last) + 1 :][:1]),
+            "before": "\n".join(texts[max(row - 6, 0) : row]),
+        }
+        weights = [clue.weight for clue in self.field.clues if clue.pattern.search(around[clue.on])]
+        if check_character(parsed.value, self.field) == "passed":
+            weights.append(CONFIRMED)
+        if not mark and self.field.kind == "text":  # handwriting and logos are read with doubt
+            score -= 3 * (1 - join(spans).confidence)
+        supported = bool(mark) or self.field.kind != "text" or max(weights, default=0) > 0
+        return Candidate(spans, parsed, score + sum(weights), supported)
+
+    @cached_property
+    def _order(self) -> dates.Order | None:
+        """Another date on the page may prove the order; failing that, its country may."""
+        texts = self.form.sheet.texts
+        orders = {found.order for text in texts if (found := dates.find(text)) and found.order}
+        if not orders:
+            page = "\n".join(texts)
+            orders = {
+                order for order, sign in self.doc_type.date_order.items() if sign.search(page)
+            }
+        return orders.pop() if len(orders) == 1 else None
+
+
+def _own(lead: str) -> str:
+    """Without the label and value that share its row."""
+    digits = [index for index, character in enumerate(lead) if character.isdigit()]
+    return lead[digits[-1] + 1 :] if digits else lead

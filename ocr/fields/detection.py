@@ -1,0 +1,32 @@
+"""Tells the type of each page from the signs in the types' files."""
+
+from collections.abc import Sequence
+
+from ocr.fields.catalogue import Catalogue
+from ocr.fields.kinds import NEEDLESS_SPACE, narrow
+from ocr.page import PageContent
+
+ENOUGH = 1.0
+
+
+def detect(pages: Sequence[PageContent], types: Catalogue) -> list[str | None]:
+    """A page with too few signs of its own goes with a neighbour whose type it resembles."""
+    scores = [_scores(page, types) for page in pages]
+    best = (max(each, key=each.__getitem__) for each in scores)
+    keys = [key if each[key] >= ENOUGH else None for key, each in zip(best, scores, strict=True)]
+    for order in (range(len(pages)), reversed(range(len(pages)))):
+        neighbour = None
+        for index in order:
+            if not keys[index] and neighbour and scores[index][neighbour] > 0:
+                keys[index] = neighbour
+            neighbour = keys[index] or neighbour
+    return keys
+
+
+def _scores(page: PageContent, types: Catalogue) -> dict[str, float]:
+    lines = (" ".join(line.text.split()) for line in page.lines)
+    text = NEEDLESS_SPACE.sub("", narrow("\n".join(lines)))
+    return {
+        key: round(sum(sign.weight for sign in doc_type.signs if sign.pattern.search(text)), 6)
+        for key, doc_type in types.items()
+    }

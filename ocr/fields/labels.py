@@ -1,0 +1,56 @@
+"""Finds labels in text, however they are spaced or punctuated."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cache
+
+from ocr.fields.kinds import narrow
+
+LETTER = re.compile(r"[^\W_]|#")
+# What may follow a label before its value: a closing bracket, a remark in brackets, a colon.
+TAIL = re.compile(r"[)\]】]?(?:\s*\([^()\d]{1,12}\)(?=\s*:|\s|$))?\.?(?P<colon>\s*:)?")
+
+
+@dataclass(frozen=True)
+class Hit:
+    label: str  # squeezed
+    start: int
+    end: int  # past its colon
+    opens: bool  # no letter comes right before it
+    closes: bool  # nor right after it
+    colon: bool
+
+
+def squeeze(text: str) -> str:
+    return "".join(LETTER.findall(_fold(text)))
+
+
+class Vocabulary:
+    def __init__(self, labels: Iterable[str]) -> None:
+        self.labels = set(filter(None, map(squeeze, labels)))
+        self.beginnings = {label[:end] for label in self.labels for end in range(1, len(label))}
+        longest_first = sorted(self.labels, key=len, reverse=True)
+        self._pattern = re.compile("|".join(longest_first) or "(?!)")
+
+    def find(self, text: str) -> Iterator[Hit]:
+        if not self._pattern.search(squeezed := squeeze(text)):
+            return
+        text = _fold(text)
+        places = [match.start() for match in LETTER.finditer(text)]
+        for match in self._pattern.finditer(squeezed):
+            start, end = places[match.start()], places[match.end() - 1] + 1
+            tail = TAIL.match(text, end)
+            assert tail  # every part of it is optional
+            opens = not text[start - 1 : start].isalpha()
+            closes = not text[end : end + 1].isalpha()
+            yield Hit(match[0], start, tail.end(), opens, closes, bool(tail["colon"]))
+
+
+@cache
+def vocabulary(labels: tuple[str, ...]) -> Vocabulary:
+    return Vocabulary(labels)
+
+
+def _fold(text: str) -> str:
+    return narrow(text).replace("İ", "I").lower()  # the one letter that grows in lower case

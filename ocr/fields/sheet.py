@@ -1,0 +1,92 @@
+"""A page as upright rows of spans, with its neighbours to hand."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Sequence
+
+from ocr.fields.kinds import Parsed, narrow
+from ocr.fields.labels import Vocabulary, squeeze
+from ocr.fields.spans import Frame, Span, between, join
+from ocr.fields.values import Reading
+from ocr.page import PageContent
+
+Row = list[Span]
+
+
+class Sheet:
+    def __init__(self, page: PageContent, labels: Vocabulary) -> None:
+        self.page = page
+        self.frame = Frame(page)
+        lines = (line for line in page.lines if line.text.strip())
+        self._index([self.frame.span(line.text, line.box, line.confidence) for line in lines])
+        self._index(list(self._with_whole_labels(labels)))
+        self.rows = _rows(self.spans)
+        self.texts = [narrow(" ".join(span.text for span in row)) for row in self.rows]
+        self.right = max((span.right for span in self.spans), default=0)
+
+    def within(self, top: float, bottom: float) -> list[Span]:
+        """The spans whose middles lie between two heights, from the top."""
+        return self.spans[bisect_left(self._middles, top) : bisect_right(self._middles, bottom)]
+
+    def under(self, span: Span) -> Span | None:
+        """The nearest span below, if it is no further than a next line would be."""
+        near = self.within(span.bottom, span.bottom + 1.6 * span.size)
+        return next((other for other in near if span.shared_width(other) > 0), None)
+
+    def over(self, span: Span) -> Span | None:
+        near = reversed(self.within(span.top - 1.6 * span.size, span.top))
+        return next((other for other in near if span.shared_width(other) > 0), None)
+
+    def reading(self, spans: Sequence[Span], parsed: Parsed) -> Reading:
+        printed = join(between(spans, parsed.start, parsed.end) or spans)
+        return Reading(
+            value=parsed.value,
+            text=printed.text,
+            page=self.page.number,
+            box=self.frame.box(printed),
+            confidence=round(printed.confidence, 3),
+            ambiguous=parsed.ambiguous,
+        )
+
+    def _index(self, spans: list[Span]) -> None:
+        self.spans = sorted(spans, key=lambda span: span.middle)
+        self._middles = [span.middle for span in self.spans]
+
+    def _with_whole_labels(self, labels: Vocabulary) -> Iterator[Span]:
+        """A Chinese label that wraps in a narrow cell, or runs downwards, becomes one span."""
+        used: set[Span] = set()
+        for span in self.spans:
+            if span in used:
+                continue
+            chain, text, whole = [span], squeeze(span.text), [span]
+            while text in labels.beginnings and (lower := self.under(chain[-1])):
+                if text.isascii() or {text, squeeze(lower.text)} <= labels.labels:
+                    break  # "Cash" over "Change" is two labels
+                chain, text = [*chain, lower], text + (squeeze(lower.text) or " ")
+                whole = chain if text in labels.labels else whole
+            used.update(whole)
+            yield join(whole, "")
+
+
+def _rows(spans: Sequence[Span]) -> list[Row]:
+    rows: list[Row] = []
+    for span in spans:
+        fits = ((_drift(row, span), index) for index, row in enumerate(rows[-3:], -len(rows[-3:])))
+        drift, index = min(fits, default=(1, 0))
+        if drift < 0.55:
+            rows[index].append(span)
+        else:
+            rows.append([span])
+    return [sorted(row, key=lambda span: span.left) for row in rows]
+
+
+def _drift(row: Row, span: Span) -> float:
+    """How far the span is above or below the row, in lines. Paper curls, so its neighbour counts."""
+    neighbour = max(row[-50:], key=span.shared_width)
+    size = min(span.size, neighbour.size)
+    if span.shared_width(neighbour) > size or _runs_downwards(span) or _runs_downwards(neighbour):
+        return 1
+    return abs(span.middle - neighbour.middle) / size
+
+
+def _runs_downwards(span: Span) -> bool:
+    return len(span.text) > 2 and span.bottom - span.top > 2 * (span.right - span.left)

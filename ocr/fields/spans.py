@@ -1,0 +1,118 @@
+"""Pieces of text with their place on the upright page."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from statistics import median
+from unicodedata import east_asian_width
+
+from ocr.page import Box, PageContent, Point
+
+
+@dataclass(frozen=True, eq=False)
+class Span:
+    text: str
+    confidence: float
+    left: float
+    top: float
+    right: float
+    bottom: float
+    size: float  # the height of one line
+
+    @property
+    def middle(self) -> float:
+        return (self.top + self.bottom) / 2
+
+    @property
+    def centre(self) -> float:
+        return (self.left + self.right) / 2
+
+    def shared_width(self, other: "Span") -> float:
+        """Negative for the gap between them."""
+        return min(self.right, other.right) - max(self.left, other.left)
+
+    def shared_height(self, other: "Span") -> float:
+        return min(self.bottom, other.bottom) - max(self.top, other.top)
+
+    def cut(self, start: int, end: int) -> "Span":
+        """Part of the text. Its place is estimated, with Chinese characters twice as wide."""
+        if start <= 0 and end >= len(self.text):
+            return self
+        scale = (self.right - self.left) / _width(self.text)
+        left = self.left + scale * _width(self.text[:start])
+        text = self.text[start:end]
+        right = left + scale * _width(text)
+        return Span(text, self.confidence, left, self.top, right, self.bottom, self.size)
+
+
+def join(spans: Sequence[Span], separator: str = " ") -> Span:
+    if len(spans) == 1:
+        return spans[0]
+    return Span(
+        separator.join(span.text for span in spans),
+        min(span.confidence for span in spans),
+        min(span.left for span in spans),
+        min(span.top for span in spans),
+        max(span.right for span in spans),
+        max(span.bottom for span in spans),
+        median(span.size for span in spans),
+    )
+
+
+def between(spans: Sequence[Span], start: int, end: int) -> list[Span]:
+    """The parts that `join(spans).text[start:end]` comes from."""
+    parts = []
+    for span in spans:
+        if end > 0 and span.text[max(start, 0) : end].strip():
+            text = span.text[:end]
+            first = len(text) - len(text[max(start, 0) :].lstrip())
+            parts.append(span.cut(first, len(text.rstrip())))
+        start, end = start - len(span.text) - 1, end - len(span.text) - 1
+    return parts
+
+
+class Frame:
+    """Converts between a page's boxes and upright spans."""
+
+    def __init__(self, page: PageContent) -> None:
+        self.number = page.number
+        self._angle = math.radians(page.angle)
+        long = [b for line in page.lines if _length(b := line.box) > 5 * math.dist(b[1], b[2])]
+        if long:  # the page's angle may leave out a slight skew
+            edges = ((self._upright(box[0]), self._upright(box[1])) for box in long)
+            self._angle += median(math.atan2(b[1] - a[1], b[0] - a[0]) for a, b in edges)
+
+    def span(self, text: str, box: Box, confidence: float) -> Span:
+        # Averaging the corners keeps a tilted line as thin as it is.
+        xs, ys = (sorted(axis) for axis in zip(*map(self._upright, box), strict=True))
+        left, right, top, bottom = (sum(pair) / 2 for pair in (xs[:2], xs[2:], ys[:2], ys[2:]))
+        size = min(bottom - top, 2.5 * (right - left))
+        return Span(text.strip(), confidence, left, top, right, bottom, max(size, 1))
+
+    def box(self, span: Span) -> Box:
+        def corner(*point: float) -> Point:
+            x, y = _turn((point[0], point[1]), self._angle)
+            return round(x, 1), round(y, 1)
+
+        return (
+            corner(span.left, span.top),
+            corner(span.right, span.top),
+            corner(span.right, span.bottom),
+            corner(span.left, span.bottom),
+        )
+
+    def _upright(self, point: Point) -> Point:
+        return _turn(point, -self._angle)
+
+
+def _turn(point: Point, angle: float) -> Point:
+    cos, sin = math.cos(angle), math.sin(angle)
+    return point[0] * cos - point[1] * sin, point[0] * sin + point[1] * cos
+
+
+def _length(box: Box) -> float:
+    return math.dist(box[0], box[1])
+
+
+def _width(text: str) -> int:
+    return len(text) + sum(east_asian_width(character) in "WF" for character in text)

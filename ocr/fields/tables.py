@@ -1,0 +1,178 @@
+"""Reads a type's table: from a page's cells where they were found, or else from its lines."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from statistics import mean
+
+from ocr.fields.kinds import BLANK, Context, parse
+from ocr.fields.labels import squeeze, vocabulary
+from ocr.fields.schema import Table
+from ocr.fields.sheet import Row, Sheet
+from ocr.fields.spans import Span, between, join
+from ocr.fields.values import Reading
+
+Cells = dict[str, Reading]
+Line = list[tuple[int, Span]]  # each span with the index of its column
+
+MAX_GAP = 6  # lines of blank paper that end a table
+
+
+@dataclass(frozen=True)
+class Heading:
+    key: str | None  # None for a column that the type does not keep
+    span: Span
+
+
+class TableReader:
+    """Reads the pages of one file in order, since a table may go on without its header."""
+
+    def __init__(self, table: Table) -> None:
+        self._table = table
+        self._labels = vocabulary(table.labels)
+        columns = table.columns.items()
+        self._keys = {squeeze(label): key for key, column in columns for label in column.labels}
+        self._header: list[Heading] = []
+
+    def read(self, sheet: Sheet) -> tuple[list[Cells], range]:
+        """The page's rows, and which of the sheet's rows they and their header take up."""
+        headers = {i: found for i, row in enumerate(sheet.rows) if (found := self._headings(row))}
+        rows: list[Cells] = []
+        first, end = min(headers, default=0), 0
+        for start, stop in pairwise([*(headers or [-1]), len(sheet.rows)]):
+            self._header = headers.get(start, self._header)
+            body = self._body(sheet, start + 1, stop)
+            lines = _in_columns([sheet.rows[index] for index in body], self._header)
+            rows += self._rows(sheet, self._gather(lines, bool(headers)), self._header)
+            end = body.stop if headers else 0
+        return max(list(self._from_cells(sheet)), rows, key=_size), range(first, end)
+
+    def _headings(self, row: Row) -> list[Heading]:
+        text = " ".join(span.text for span in row)
+        hits = list(self._labels.find(text))
+        keys = {self._keys[hit.label] for hit in hits if hit.label in self._keys}
+        labelled = sum(len(squeeze(text[hit.start : hit.end])) for hit in hits)
+        if len(keys) < min(2, len(self._table.columns)) or labelled < len(squeeze(text)) / 2:
+            return []
+        known = [Heading(self._keys.get(h.label), join(between(row, h.start, h.end))) for h in hits]
+        unknown = (s for s in row if all(s.shared_width(h.span) < s.size / 2 for h in known))
+        headings = known + [Heading(None, span) for span in unknown]
+        if self._table.identity[0] not in keys or any(hit.colon for hit in hits):
+            return []
+        return sorted(headings, key=lambda heading: heading.span.left)
+
+    def _body(self, sheet: Sheet, start: int, stop: int) -> range:
+        if not self._header:
+            return range(0)
+        for index in range(start, stop):
+            here, above = sheet.rows[index][0], sheet.rows[index - 1][0]
+            far = start and here.top - above.bottom > MAX_GAP * here.size
+            if far or self._ends(sheet.texts[index]):
+                return range(start, index)
+        return range(start, stop)
+
+    def _ends(self, text: str) -> bool:
+        return bool(self._table.end and self._table.end.search(text))
+
+    def _gather(self, lines: Sequence[Line], headed: bool) -> Iterator[Line]:
+        """The lines of each row, together. Rows part at the widest gap between their starts."""
+        starts = [index for index, line in enumerate(lines) if self._starts(line, self._header)]
+        if not starts:
+            return
+        size = mean(line[0][1].size for line in lines)
+        middles = [mean(span.middle for _, span in line) / size for line in lines]
+        gaps = [0, *(lower - upper for upper, lower in pairwise(middles)), MAX_GAP]
+        first, end = starts[0], starts[-1] + 1
+        while first and gaps[first] < (1.5 if headed else 0.9):
+            first -= 1
+        while gaps[end] < 1.5:
+            end += 1
+        cuts = []
+        for upper, lower in pairwise(starts):
+            widest = max(gaps[upper + 1 : lower + 1])
+            cuts.append(max(i for i in range(upper + 1, lower + 1) if gaps[i] >= 0.85 * widest))
+        for start, stop in pairwise([first, *cuts, end]):
+            yield [cell for line in lines[start:stop] for cell in line]
+
+    def _starts(self, line: Line, header: Sequence[Heading]) -> bool:
+        """A row has a serial number, or a cell of a kind that never wraps."""
+        columns = self._table.columns
+        single = {h.key for h in header if h.key and columns[h.key].kind != "text"}
+        for index, span in line:
+            key = header[index].key
+            if key and key in single and parse(span.text, columns[key], Context()):
+                return True
+            if key in single and BLANK.fullmatch(span.text):
+                return True
+            if not key and not index and span.text.rstrip(".").isdigit():
+                return True
+        return not single and len(line) > max(1, len(header) // 2)
+
+    def _from_cells(self, sheet: Sheet) -> Iterator[Cells]:
+        for table in sheet.page.tables:
+            header: list[Heading] = []
+            rows: list[Line] = []
+            for cells in table.rows:
+                line = [
+                    (index, sheet.frame.span(cell.text, cell.box, cell.confidence))
+                    for index, cell in enumerate(cells)
+                    if cell.box and cell.text.strip()
+                ]
+                spans = [span for _, span in line]
+                if not header and self._headings(spans):
+                    header = [Heading(self._key(cell.text), spans[0]) for cell in cells]
+                elif header and self._ends(" ".join(span.text for span in spans)):
+                    break
+                elif header:
+                    rows.append(line)
+            yield from self._rows(sheet, iter(rows), header)
+
+    def _key(self, text: str) -> str | None:
+        return next((self._keys.get(hit.label) for hit in self._labels.find(text)), None)
+
+    def _rows(self, sheet: Sheet, rows: Iterator[Line], header: list[Heading]) -> Iterator[Cells]:
+        for row in rows:
+            by_column = defaultdict(list)
+            for index, span in row:
+                by_column[index].append(span)
+            cells: Cells = {}
+            for index, spans in sorted(by_column.items()):
+                if (key := header[index].key) and key not in cells:
+                    text = " ".join(span.text for span in spans)
+                    if parsed := parse(text, self._table.columns[key], Context()):
+                        cells[key] = sheet.reading(spans, parsed)
+            if len(cells) >= min(2, len(self._table.columns)):
+                yield cells
+
+
+def _size(rows: Sequence[Cells]) -> int:
+    return sum(map(len, rows))
+
+
+def _in_columns(rows: Sequence[Row], header: Sequence[Heading]) -> list[Line]:
+    """A column is as wide as the text that lies under its heading alone."""
+    extents = [heading.span for heading in header]
+    pieces = [[piece for span in row for piece in _split(span, header)] for row in rows]
+    for span in (span for row in pieces for span in row):
+        under = [i for i, heading in enumerate(header) if span.shared_width(heading.span) > 0]
+        if len(under) == 1:
+            wide = extents[under[0]]
+            left, right = min(wide.left, span.left), max(wide.right, span.right)
+            extents[under[0]] = replace(wide, left=left, right=right)
+
+    def column(span: Span) -> int:
+        def fit(index: int) -> float:
+            return span.shared_width(extents[index]) + max(span.shared_width(header[index].span), 0)
+
+        return max(range(len(header)), key=fit)
+
+    return [[(column(span), span) for span in row] for row in pieces]
+
+
+def _split(span: Span, header: Sequence[Heading]) -> list[Span]:
+    """Recognition may read close cells as one line."""
+    if sum(span.shared_width(heading.span) > 0 for heading in header) < 2:
+        return [span]
+    return [span.cut(*word.span()) for word in re.finditer(r"\S+", span.text)]
