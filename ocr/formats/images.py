@@ -13,7 +13,7 @@ from PIL import Image, ImageOps, TiffImagePlugin
 from ocr.formats.limits import Limits
 from ocr.formats.pixels import flatten
 from ocr.formats.source import Source, decoding
-from ocr.layout.arrange import arrange
+from ocr.layout.arrange import arrange_scan
 from ocr.page import PageContent
 from ocr.recognition.engine import Engine
 
@@ -60,8 +60,7 @@ class ImageSource(Source):
 
     def read(self, number: int, engine: Engine) -> PageContent:
         image = self.image(number)
-        found = engine.recognise(image)
-        return arrange(found.lines, number=number, size=image.size, angle=found.angle)
+        return arrange_scan(image, engine.recognise(image), number=number)
 
     def image(self, number: int) -> Image.Image:
         frame = self._frame(number)

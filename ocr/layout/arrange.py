@@ -1,10 +1,21 @@
-"""From lines in any order to a page: reading order, tables and text."""
+"""From lines in any order to a page: reading order, tables and text.
 
-import math
-from collections.abc import Iterable
+The page is turned upright. Ruled tables take the lines inside them, what remains is split into
+columns of prose, and within each column the rows that line up become unruled tables.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal
 
-from ocr.page import Line, PageContent
+from PIL.Image import Image
+
+from ocr.layout import ruled, unruled
+from ocr.layout.columns import split_columns
+from ocr.layout.geometry import Block, Frame, Grid, Piece, Segment, bounds, direction, into_rows
+from ocr.layout.rulings import find_rules
+from ocr.layout.wording import unwrap
+from ocr.page import Cell, Line, PageContent, Table
+from ocr.recognition.engine import Recognition
 
 
 def arrange(
@@ -14,26 +25,86 @@ def arrange(
     size: tuple[int, int],
     angle: float = 0.0,
     source: Literal["ocr", "text", "mixed"] = "ocr",
+    rules: Iterable[Segment] = (),
 ) -> PageContent:
-    cos, sin = math.cos(math.radians(angle)), math.sin(math.radians(angle))
-
-    def centre(line: Line) -> tuple[float, float]:
-        x, y = (sum(axis) / 4 for axis in zip(*line.box, strict=True))
-        return y * cos - x * sin, x * cos + y * sin
-
-    rows: list[list[Line]] = []
-    for line in sorted(lines, key=centre):
-        if rows and centre(line)[0] - centre(rows[-1][0])[0] < math.dist(*line.box[1:3]) / 2:
-            rows[-1].append(line)
+    """Each row of the page is a row of the text. Tabs separate a table's cells."""
+    lines = [_stripped(line) for line in lines if line.text.strip()]
+    frame = Frame.fitted(lines, angle)
+    ordered: list[Line] = []
+    tables: list[Table] = []
+    text: list[str] = []
+    for block in _blocks(lines, rules, frame):
+        if isinstance(block, Grid):
+            cells = [[_in_order(cell) for cell in row] for row in block.rows]
+            rows = tuple(tuple(_cell(cell, frame) for cell in row) for row in cells)
+            first = len(ordered)
+            ordered += (p.line for row in cells for cell in row for p in cell if p.line)
+            tables.append(Table(rows=rows, first_line=first, end_line=len(ordered)))
+            text += ("\t".join(cell.text for cell in row if cell.text) for row in rows)
         else:
-            rows.append([line])
-    rows = [sorted(row, key=lambda line: centre(line)[1]) for row in rows]
+            ordered += (piece.line for piece in block if piece.line)
+            text.append(" ".join(piece.text for piece in block))
     return PageContent(
         number=number,
         width=size[0],
         height=size[1],
         angle=angle,
         source=source,
-        text="\n".join(" ".join(line.text for line in row) for row in rows),
-        lines=tuple(line for row in rows for line in row),
+        text="\n".join(text),
+        lines=tuple(ordered),
+        tables=tuple(tables),
     )
+
+
+def arrange_scan(image: Image, found: Recognition, *, number: int) -> PageContent:
+    """Arrange what an engine found, with the help of the rules that the picture shows."""
+    rules = find_rules(image, found.lines, found.angle)
+    return arrange(found.lines, number=number, size=image.size, angle=found.angle, rules=rules)
+
+
+def _blocks(lines: Sequence[Line], rules: Iterable[Segment], frame: Frame) -> Iterator[Block]:
+    pieces: list[Piece] = []
+    slanted: list[Piece] = []  # watermarks and seals, which would cut through columns and cells
+    for line in lines:
+        aslant = 20 < (direction(line) - frame.angle) % 90 < 70
+        (slanted if aslant else pieces).append(frame.piece(line))
+    if pieces:
+        for column in split_columns(into_rows(ruled.find_tables(pieces, rules, frame))):
+            for block in unruled.find_tables(column):
+                yield from _unpack(block)
+    yield from into_rows(slanted)
+
+
+def _unpack(block: Block) -> Iterator[Block]:
+    """Replace the pieces that hold a place by their tables."""
+    if isinstance(block, Grid):
+        yield block
+        return
+    if beside := [piece for piece in block if piece.line]:
+        yield beside
+    yield from (piece.grid for piece in block if piece.grid)
+
+
+def _stripped(line: Line) -> Line:
+    text = line.text.strip()
+    return line if text == line.text else line.model_copy(update={"text": text})
+
+
+def _in_order(cell: list[Piece]) -> list[Piece]:
+    return [piece for row in into_rows(cell) for piece in row] if len(cell) > 1 else cell
+
+
+def _cell(pieces: list[Piece], frame: Frame) -> Cell:
+    if not pieces:
+        return Cell(text="")
+    return Cell(
+        text=unwrap(_phrase(row) for row in into_rows(pieces)),
+        box=frame.box(*bounds(pieces)),
+        confidence=min(piece.line.confidence for piece in pieces if piece.line),
+    )
+
+
+def _phrase(row: list[Piece]) -> str:
+    """A Chinese label is often spread out to fill its cell, one character at a time."""
+    texts = [piece.text for piece in row]
+    return unwrap(texts) if all(len(text) == 1 for text in texts) else " ".join(texts)

@@ -8,7 +8,7 @@ from PIL.Image import Image
 
 from ocr.formats.limits import Limits
 from ocr.formats.source import Source, decoding
-from ocr.layout.arrange import arrange
+from ocr.layout.arrange import arrange_scan
 from ocr.page import PageContent
 from ocr.recognition.engine import Engine
 
@@ -30,8 +30,7 @@ class PdfSource(Source):
 
     def read(self, number: int, engine: Engine) -> PageContent:
         image = self.image(number)
-        found = engine.recognise(image)
-        return arrange(found.lines, number=number, size=image.size, angle=found.angle)
+        return arrange_scan(image, engine.recognise(image), number=number)
 
     def image(self, number: int) -> Image:
         with LOCK, decoding():

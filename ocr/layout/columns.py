@@ -1,0 +1,109 @@
+"""Columns of prose, found by the white gutter between them.
+
+A table and a form have gutters too. What tells them apart is the text: in prose, the lines on
+both sides are long and made of words.
+"""
+
+import math
+from collections.abc import Iterator
+from itertools import pairwise
+
+from ocr.layout.geometry import Piece, Row, into_rows, level, text_height
+from ocr.layout.wording import units
+
+_MIN_GUTTER = 0.3  # text heights; detectors pad their boxes, which narrows it
+_SECTION_PITCH = 2.5  # text heights from one row to the next
+_MIN_PROSE_UNITS = 18
+_MIN_PROSE_LINES = 3
+
+
+def split_columns(rows: list[Row]) -> Iterator[list[Row]]:
+    """Runs of rows in reading order, each of which is read straight down."""
+    pending = [rows]
+    while pending:
+        rows = pending.pop()
+        if parts := _split(rows):
+            pending += reversed(parts)
+        elif rows:
+            yield rows
+
+
+def _split(rows: list[Row]) -> list[list[Row]] | None:
+    """What is above, left of, right of and below the tallest gutter between prose."""
+    pieces = [piece for row in rows for piece in row]
+    prose = {piece for piece in pieces if _is_prose(piece)}
+    if len(prose) < _MIN_PROSE_LINES + 1:
+        return None
+    height = text_height(pieces)
+    levels = [level(row) for row in rows]
+    for start, end, x in sorted(_gutters(rows, _MIN_GUTTER * height), key=lambda g: g[0] - g[1]):
+        breaks = [
+            i for i in range(start + 1, end) if levels[i] - levels[i - 1] > _SECTION_PITCH * height
+        ]
+        start, end = _trim(rows, [start, *breaks, end], x, prose)
+        left, right = _sides(rows[start:end], x)
+        if (
+            _flows(left, prose)
+            and _flows(right, prose)
+            and len(left + right) > _MIN_PROSE_LINES + 1
+        ):
+            columns = (into_rows(piece for row in side for piece in row) for side in (left, right))
+            return [rows[:start], *columns, rows[end:]]
+    return None
+
+
+def _gutters(rows: list[Row], min_width: float) -> Iterator[tuple[int, int, float]]:
+    """Each white strip with text on both sides: its first row, its end row and its middle."""
+    strips: dict[tuple[float, float], int] = {}
+    for index, row in enumerate([*rows, [Piece(-math.inf, 0, math.inf, 0)]]):
+        gaps = _gaps(row, min_width)
+        narrowed = dict.fromkeys(gaps, index)
+        for (left, right), start in strips.items():
+            parts = [(max(left, a), min(right, b)) for a, b in gaps if a < right and left < b]
+            parts = [(a, b) for a, b in parts if b - a >= min_width]
+            for part in parts:
+                narrowed[part] = min(start, narrowed.get(part, start))
+            if not parts and index - start >= _MIN_PROSE_LINES and math.isfinite(right - left):
+                yield start, index, (left + right) / 2
+        strips = narrowed
+
+
+def _gaps(row: Row, min_width: float) -> list[tuple[float, float]]:
+    gaps, edge = [], -math.inf
+    for piece in row:
+        gaps.append((edge, piece.left))
+        edge = max(edge, piece.right)
+    return [(a, b) for a, b in [*gaps, (edge, math.inf)] if b - a >= min_width]
+
+
+def _trim(rows: list[Row], breaks: list[int], x: float, prose: set[Piece]) -> tuple[int, int]:
+    """Leave out the headers, footers and tables that only happen to keep the gutter clear."""
+
+    def belongs(start: int, end: int) -> bool:
+        sides = _sides(rows[start:end], x)
+        return end - start > 1 and all(_flows(side, prose, least=1) for side in sides if side)
+
+    if all(end - start == 1 for start, end in pairwise(breaks)):  # widely spaced throughout
+        return breaks[0], breaks[-1]
+    sections = [section for section in pairwise(breaks) if belongs(*section)]
+    return (sections[0][0], sections[-1][1]) if sections else (0, 0)
+
+
+def _sides(rows: list[Row], x: float) -> tuple[list[Row], list[Row]]:
+    left = ([piece for piece in row if piece.x < x] for row in rows)
+    right = ([piece for piece in row if piece.x >= x] for row in rows)
+    return list(filter(None, left)), list(filter(None, right))
+
+
+def _flows(side: list[Row], prose: set[Piece], least: int = 2) -> bool:
+    lines = sum(prose.issuperset(row) for row in side)
+    return lines >= max(least, len(side) / 2)
+
+
+def _is_prose(piece: Piece) -> bool:
+    text = piece.text
+    return piece.grid is not None or (
+        units(text) >= _MIN_PROSE_UNITS
+        and not text.endswith((":", "："))
+        and sum(map(str.isdigit, text)) < len(text) / 3
+    )

@@ -1,0 +1,151 @@
+"""Tables whose cells are drawn."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import accumulate, groupby
+
+from ocr.layout.geometry import Frame, Grid, Piece, Segment, bounds, into_rows, text_height
+from ocr.layout.lattice import Lattice, lattices
+from ocr.layout.wording import is_figure, units
+from ocr.layout.wrapping import Cells, merge_wrapped
+
+_MAX_NOTE_LINES = 8
+
+
+@dataclass(frozen=True)
+class _Band:
+    """The strip between two neighbouring level rules."""
+
+    dividers: set[int]  # the upright lines that are drawn across it
+    joined: bool  # a merged cell reaches into it from above
+    cells: Cells
+
+
+def find_tables(pieces: list[Piece], rules: Iterable[Segment], frame: Frame) -> list[Piece]:
+    """The pieces, with those inside each ruled table replaced by one that holds its grid."""
+    height = text_height(pieces)
+    for lattice in lattices(rules, frame, height):
+        if len(lattice.columns.middles) < 2:
+            continue
+        bands, pieces = _fill(lattice, pieces, frame)
+        for part in _parts(bands):
+            inside = [piece for band in part for cell in band.cells for piece in cell]
+            if grid := _grid(part):
+                left, top, right, _ = bounds(inside)
+                pieces.append(Piece(left, top, right, top + height, grid=grid))
+            else:
+                pieces += inside
+    return pieces
+
+
+def _fill(lattice: Lattice, pieces: list[Piece], frame: Frame) -> tuple[list[_Band], list[Piece]]:
+    """Put each piece in the first position of its cell. Return the bands and the other pieces."""
+    rows, columns = lattice.rows, lattice.columns
+    dividers, floors = columns.drawn(rows), rows.drawn(columns)
+    bands = [
+        _Band(drawn, row > 0 and any(row not in floor for floor in floors), [[] for _ in floors])
+        for row, drawn in enumerate(dividers)
+    ]
+    outside = []
+    for whole in pieces:
+        band = rows.slot(whole.x, whole.y)
+        if whole.grid or band is None or columns.slot(whole.y, whole.x) is None:
+            outside.append(whole)
+            continue
+        shift = whole.x - columns.position(whole.y, whole.x)
+        for piece in _cut(whole, [columns.edges[i] + shift for i in sorted(dividers[band])], frame):
+            row, column = band, columns.slot(piece.y, piece.x) or 0
+            while row and row not in floors[column]:
+                row -= 1
+            while column and column not in dividers[band]:
+                column -= 1
+            bands[row].cells[column].append(piece)
+    return bands, outside
+
+
+def _cut(piece: Piece, dividers: list[float], frame: Frame) -> Iterator[Piece]:
+    """Part a line that was read across a rule, where the rule falls in its text."""
+    for x in dividers:
+        margin = 0.7 * piece.height
+        if piece.line and len(piece.text) > 1 and piece.left + margin < x < piece.right - margin:
+            index = _index_at(piece.text, (x - piece.left) / piece.width)
+            halves = ((piece.left, x, piece.text[:index]), (x, piece.right, piece.text[index:]))
+            line, top, bottom = piece.line, piece.top, piece.bottom
+            first, piece = (
+                frame.piece(
+                    line.model_copy(update={"text": t.strip(), "box": frame.box(a, top, b, bottom)})
+                )
+                for a, b, t in halves
+            )
+            yield first
+    yield piece
+
+
+def _index_at(text: str, share: float) -> int:
+    """The break nearest to that share of the width, drawn to a space or a change of script."""
+    offsets = list(accumulate(map(units, text)))
+
+    def cost(index: int) -> float:
+        a, b = text[index - 1 : index + 1]
+        natural = 3 if " " in (a, b) else 1.5 * (units(a) != units(b))
+        return abs(offsets[index - 1] - share * offsets[-1]) - natural
+
+    return min(range(1, len(text)), key=cost)
+
+
+def _parts(bands: list[_Band]) -> Iterator[list[_Band]]:
+    """One border often holds a form, a table and free text, each with its own columns."""
+    for free, group in groupby(bands, _is_free_text):
+        run = list(group)
+        if free:
+            yield from ([band] for band in run)
+        else:
+            yield from _by_columns(run)
+
+
+def _is_free_text(band: _Band) -> bool:
+    if band.dividers or band.joined:
+        return False
+    rows = into_rows(band.cells[0])
+    return len(rows) > _MAX_NOTE_LINES or sum(len(row) > 2 for row in rows) > 1
+
+
+def _by_columns(bands: list[_Band]) -> list[list[_Band]]:
+    """Set the longest run of like rows apart from rows that are divided in other places."""
+    runs = [list(run) for _, run in groupby(range(len(bands)), lambda i: bands[i].dividers)]
+    body = max(runs, key=lambda run: len(run) * len(bands[run[0]].dividers))
+    dividers, start, end = bands[body[0]].dividers, body[0], body[-1] + 1
+    if len(body) < 2 or len(dividers) < 3:
+        return [bands]
+    while start and (bands[start].joined or bands[start - 1].dividers <= dividers):
+        start -= 1
+    while end < len(bands) and (bands[end].joined or bands[end].dividers <= dividers):
+        end += 1
+    # A row or two with a further divider are a part of the table, not a form of their own.
+    if all(dividers <= band.dividers for band in bands[:start] + bands[end:]):
+        return [bands]
+    return [part for part in (bands[:start], bands[start:end], bands[end:]) if part]
+
+
+def _grid(bands: list[_Band]) -> Grid | None:
+    columns = sorted({0}.union(*(band.dividers for band in bands)))
+    filled = [[band.cells[i] for i in columns] for band in bands if any(band.cells)]
+    rows = [row for cells in filled for row in _unstack(cells, alone=len(filled) <= 3)]
+    used = sum(map(any, zip(*rows, strict=True)))
+    return Grid(rows) if used >= (2 if len(rows) > 1 else 3) else None
+
+
+def _unstack(cells: Cells, *, alone: bool) -> list[Cells]:
+    """Invoices and statements rule their columns, but list many rows between two level rules."""
+    stacks = [into_rows(cell) for cell in cells]
+    figures = [sum(is_figure(row[0].text) for row in stack) for stack in stacks]
+    deep = sum(len(stack) > 2 for stack in stacks)
+    if sum(count > 1 for count in figures) < 2 and not (alone and deep > 1 and max(figures) > 2):
+        return [cells]
+    column_of = {piece: column for column, cell in enumerate(cells) for piece in cell}
+    return merge_wrapped(
+        [
+            [[piece for piece in row if column_of[piece] == i] for i in range(len(cells))]
+            for row in into_rows(column_of)
+        ]
+    )

@@ -1,0 +1,33 @@
+"""What layout needs to know about text: how wide it is, and how its parts join."""
+
+import re
+from collections.abc import Iterable
+
+# Scripts that are set in full-width squares, with no spaces between words.
+WIDE = "\u2e80-\u9fff\uf900-\ufaff\ufe30-\ufe4f\uff00-\uff60\U00020000-\U0003ffff"
+
+_WIDE = re.compile(f"[{WIDE}]")
+_FIGURE = re.compile(r"[-+(<>≤≥＜＞$€£¥￥\s]*\d[\d\s.,:/%)-]*")
+
+
+def is_wide(character: str) -> bool:
+    return _WIDE.match(character) is not None
+
+
+def units(text: str) -> int:
+    """The width in Latin letters, of which a Chinese character takes two."""
+    return len(text) if text.isascii() else len(text) + len(_WIDE.findall(text))
+
+
+def is_figure(text: str) -> bool:
+    """An amount, a measurement or a date, with no words."""
+    return _FIGURE.fullmatch(text) is not None
+
+
+def unwrap(parts: Iterable[str]) -> str:
+    """Join the lines of wrapped text. Only a break between spaced words stood for a space."""
+    text = ""
+    for part in parts:
+        closed_up = not text or is_wide(text[-1]) or is_wide(part[:1]) or text[-1] in "-/"
+        text += part if closed_up else " " + part
+    return text

@@ -1,0 +1,61 @@
+"""Which rows of text make one row of a table, where no rule separates the rows."""
+
+from itertools import pairwise
+
+from ocr.layout.geometry import Piece, level, text_height
+from ocr.layout.wording import is_figure, is_wide
+
+Cells = list[list[Piece]]
+
+_OVERLAPPING = 0.75  # text heights: a centred cell sits half a line from its wrapped neighbour
+_MAX_LINE_PITCH = 1.8
+
+
+def merge_wrapped(rows: list[Cells]) -> list[Cells]:
+    pieces = [[piece for cell in row for piece in cell] for row in rows]
+    height = text_height(piece for row in pieces for piece in row)
+    pitches = [(level(b) - level(a)) / height for a, b in pairwise(pieces)]
+    row_pitch = sorted(pitches)[len(pitches) * 3 // 4] if pitches else 0
+    widths = [max((p.width for c in col for p in c), default=0) for col in zip(*rows, strict=True)]
+    merged = [rows[0]]
+    for row, pitch in zip(rows[1:], pitches, strict=True):
+        above = merged[-1]
+        if pitch > _MAX_LINE_PITCH or _stacks_figures(above, row):
+            wraps = False
+        elif pitch < max(_OVERLAPPING, 0.85 * row_pitch):
+            wraps = _filled(above) != _filled(row) or pitch < 0.7 * row_pitch
+        else:
+            wraps = _runs_on(above, row, widths)
+        if wraps:
+            merged[-1] = [a + b for a, b in zip(above, row, strict=True)]
+        else:
+            merged.append(row)
+    return merged
+
+
+def _filled(row: Cells) -> set[int]:
+    return {column for column, cell in enumerate(row) if cell}
+
+
+def _stacks_figures(above: Cells, row: Cells) -> bool:
+    """Figures do not wrap: one under another belongs to the next row."""
+    pairs = zip(above, row, strict=True)
+    return any(a and b and is_figure(a[-1].text) and is_figure(b[0].text) for a, b in pairs)
+
+
+def _runs_on(above: Cells, row: Cells, widths: list[float]) -> bool:
+    """With even spacing, only the text can tell: a sparse row that finishes the cells above."""
+    columns = _filled(row)
+    if not columns < _filled(above) or len(columns) > len(row) / 2:
+        return False
+    return all(_finishes(above[i][-1], row[i][0], widths[i], first=i == 0) for i in columns)
+
+
+def _finishes(start: Piece, end: Piece, column_width: float, *, first: bool) -> bool:
+    if is_figure(end.text):
+        return False
+    full = start.width > 0.7 * column_width and start.width > 3 * start.height
+    # In the first column, a new capitalised line is more likely a subheading.
+    return end.text[0].islower() or (
+        full and (not first or is_wide(end.text[0]) or end.text[0] == "(")
+    )
