@@ -1,86 +1,92 @@
 """PP-OCR models on ONNX Runtime."""
 
-import subprocess
-import sys
 from hashlib import sha256
-from importlib.metadata import distribution
+from itertools import chain
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import ClassVar
 
 import cv2
 import numpy as np
-from PIL.Image import Image
+from PIL.Image import Image, Transpose
 
 from ocr.page import Line
+from ocr.recognition import boxes
+from ocr.recognition.cache import ModelCache
+from ocr.recognition.cores import Cores
+from ocr.recognition.detector import Detector
 from ocr.recognition.engine import Recognition
-from ocr.recognition.runtime import Array, Device, Network
+from ocr.recognition.finder import find_lines
+from ocr.recognition.models import characters, dictionaries, locate
+from ocr.recognition.orientation import page_angle
+from ocr.recognition.reader import Reader, Reading
+from ocr.recognition.runtime import Array, Device, Network, require
 
-MEAN = np.float32([0.485, 0.456, 0.406]) * 255
-DEVIATION = np.float32([0.229, 0.224, 0.225]) * 255
+REVISION = 1  # raise it when the same models would give another result
+LEAST_CONFIDENCE = 0.5
+STRAY = 0.75  # a line read with less confidence may run against the rest of the page
+TALL = 1.5
+UNDO = {1: Transpose.ROTATE_90, 2: Transpose.ROTATE_180, 3: Transpose.ROTATE_270}
 
 
 class PaddleEngine:
+    """Construction loads the models, and the first one on a machine rewrites them into `cache`."""
+
     remote: ClassVar[bool] = False
 
     def __init__(self, *, models: str, cache: Path, cores: int, device: Device = "cpu") -> None:
-        folder = Path(str(distribution("rapidocr").locate_file("rapidocr/models")))
-        source = folder / "PP-OCRv6_rec_small.onnx"
-        self.fingerprint = sha256(source.read_bytes()).hexdigest()[:16]
-        rewritten = cache / f"{self.fingerprint}.onnx"
-        if not rewritten.exists():
-            cache.mkdir(parents=True, exist_ok=True)
-            with TemporaryDirectory(dir=cache) as scratch:
-                draft = Path(scratch, rewritten.name)
-                command = [sys.executable, "-m", "ocr.recognition.rewrite", source, draft]
-                subprocess.run(command, check=True)
-                draft.replace(rewritten)
-        cv2.setNumThreads(0)
-        self._detector = Network(folder / "PP-OCRv6_det_small.onnx")
-        self._recogniser = Network(rewritten)
-        self._characters = ["", *self._recogniser.metadata["character"].splitlines(), " "]
+        require(device)
+        cv2.setNumThreads(0)  # its own pool would compete with ours for the same cores
+        sources, store = locate(models), ModelCache(cache)
+        bits = store.weight_bits() if device == "cpu" else 32
+        detector = store.rewritten(sources.detector, "detector", bits)
+        recogniser = store.rewritten(sources.recogniser, "recogniser", bits)
+        network = Network(recogniser, device)
+        embedded = characters(network.metadata.get("character", ""))
+        self._cores = Cores(cores)
+        self._detector = Detector(Network(detector, device), self._cores)
+        self._reader = Reader(network, chain([embedded], dictionaries(sources.recogniser)))
+        identity = (REVISION, detector.name, recogniser.name, self._reader.characters)
+        self.fingerprint = "paddle-" + sha256(repr(identity).encode()).hexdigest()[:16]
 
     def recognise(self, image: Image) -> Recognition:
-        pixels = cv2.cvtColor(np.asarray(image.convert("RGB")), cv2.COLOR_RGB2BGR)
-        boxes = self._detect(pixels)
-        longest = sorted(boxes, key=lambda box: -max(_sides(box)))[:4]
-        turns = (1, 3) if sum(h > w for w, h in map(_sides, longest)) > len(longest) / 2 else (0, 2)
-        turn = max(
-            turns,
-            key=lambda t: sum(self._read(pixels, np.roll(b, -t, 0)).confidence for b in longest),
-        )
-        lines = (self._read(pixels, np.roll(box, -turn, 0)) for box in boxes)
-        return Recognition(tuple(line for line in lines if line.confidence >= 0.5), 90.0 * turn)
+        with self._cores.occupied():
+            found = find_lines(image, self._detector)
+            angle = page_angle(image, found, self._reader)
+            if quarters := round(angle / 90) % 4:
+                found = self._find_upright(image, quarters)
+            # The longest go first, so that no core is left alone with one at the end.
+            level = sorted((boxes.facing(b, angle) for b in found), key=boxes.length, reverse=True)
+            readings = self._cores.map(lambda box: self._read(image, box), level)
+        lines = tuple(_line(r, image) for r in readings if r.confidence >= LEAST_CONFIDENCE)
+        return Recognition(lines, round(angle, 1) % 360 if lines else 0.0)
 
-    def _detect(self, pixels: Array) -> list[Array]:
-        size = np.array(pixels.shape[1::-1])
-        shrunk = np.maximum(np.round(size * min(2, (8e5 / size.prod()) ** 0.5) / 32), 1) * 32
-        small = cv2.resize(pixels, shrunk.astype(int), interpolation=cv2.INTER_AREA)
-        heat = self._detector(((small - MEAN) / DEVIATION).transpose(2, 0, 1)[None])[0][0, 0]
-        contours, _ = cv2.findContours(np.uint8(heat > 0.2), cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
-        boxes = []
-        for contour in contours:
-            centre, (w, h), angle = cv2.minAreaRect(contour)
-            if min(w, h) < 3:
-                continue
-            margin = 1.4 * w * h / (w + h)
-            box = cv2.boxPoints((centre, (w + margin, h + margin), angle)) * size / shrunk
-            start = (np.roll(box, -1, 0) - box)[:, 0] / np.tile(_sides(box), 2)
-            boxes.append(np.roll(box, -start.argmax(), 0).astype(np.float32))
-        return boxes
+    def _find_upright(self, image: Image, quarters: int) -> list[Array]:
+        """The detector was trained on upright pages, and joins or drops lines on turned ones."""
+        upright = image.transpose(UNDO[quarters])
+        clockwise = np.linalg.matrix_power([[0, 1], [-1, 0]], quarters)
+        before, after = np.divide(upright.size, 2), np.divide(image.size, 2)
+        return [(box - before) @ clockwise + after for box in find_lines(upright, self._detector)]
 
-    def _read(self, pixels: Array, box: Array) -> Line:
-        w, h = (max(1, round(side)) for side in _sides(box))
-        matrix = cv2.getAffineTransform(box[:3], np.float32([[0, 0], [w, 0], [w, h]]))
-        strip = cv2.warpAffine(pixels, matrix, (w, h), borderMode=cv2.BORDER_REPLICATE)
-        strip = cv2.resize(strip, (max(16, round(48 * w / h)), 48))
-        odds = self._recogniser((np.float32(strip) / 127.5 - 1).transpose(2, 0, 1)[None])[0][0]
-        best = odds.argmax(axis=1)
-        kept = (best != 0) & (np.diff(best, prepend=0) != 0)
-        text = "".join(self._characters[index] for index in best[kept]).strip()
-        confidence = float(odds[kept, best[kept]].mean()) if text else 0.0
-        return Line(text=text, box=box.tolist(), confidence=confidence)
+    def _read(self, image: Image, box: Array) -> Reading:
+        """Read a box the way that the page runs, unless it clearly reads better another way."""
+        glance = self._reader.glance(image, box)
+        if boxes.height(box) >= TALL * boxes.length(box):
+            turns = (
+                [1, 3] if boxes.height(box) >= 2.5 * boxes.length(box) or not glance.sure else []
+            )
+        else:
+            turns = [2] if glance.confidence < STRAY else []
+        for quarters in turns:
+            other = self._reader.glance(image, boxes.turned(box, quarters))
+            if other.confidence >= STRAY and _worth(other) > _worth(glance):
+                glance = other
+        return self._reader.confirm(image, glance)
 
 
-def _sides(box: Array) -> tuple[float, float]:
-    return float(np.hypot(*(box[1] - box[0]))), float(np.hypot(*(box[3] - box[0])))
+def _worth(reading: Reading) -> float:
+    return (reading.confidence - LEAST_CONFIDENCE) * len(reading.text)
+
+
+def _line(reading: Reading, image: Image) -> Line:
+    corners = np.clip(reading.box, 0, image.size).round(1)
+    return Line(text=reading.text, box=corners.tolist(), confidence=round(reading.confidence, 4))

@@ -1,65 +1,109 @@
-"""Rewrites a model for speed. It runs as a program, so that the server never loads `onnx`."""
+"""Rewrites a model for speed: `python -m ocr.recognition.rewrite ROLE BITS SOURCE TARGET`.
 
+It is a program of its own so that the server's memory never holds the `onnx` package.
+"""
+
+import string
 import sys
+from collections.abc import Iterator
 from pathlib import Path
+from random import Random
 
 import numpy as np
 import onnx
-from onnx import helper, numpy_helper
+from onnx import TensorProto, helper, numpy_helper
+from PIL import Image, ImageDraw, ImageFont
 
-from ocr.recognition.runtime import onnxruntime
+from ocr.recognition import detector, reader
+from ocr.recognition.graph import MIXER, Graph
+from ocr.recognition.runtime import Array, simplify
+
+PAPERS_AND_INKS = [
+    ("white", "black"),
+    ("gainsboro", "dimgray"),
+    ("black", "white"),
+    ("gold", "red"),
+]
 
 
-def rewrite(source: Path, target: Path) -> None:
-    options = onnxruntime.SessionOptions()
-    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_BASIC
-    options.optimized_model_filepath = str(target)
-    onnxruntime.InferenceSession(source, options, ["CPUExecutionProvider"])
-    model = onnx.load(target)
-    graph = model.graph
-    weights = {t.name: numpy_helper.to_array(t) for t in graph.initializer}
-    readers = {name: node for node in graph.node for name in node.input}
+def rewrite(role: str, bits: int, source: Path, target: Path) -> None:
+    """Only PP-OCRv6 is quantised: on other designs the cost in accuracy is unknown."""
+    simplify(source, target)
+    graph = Graph(onnx.load(target))
+    known = any(graph.chains(MIXER))
+    if role == "recogniser":
+        graph.drop_softmax()
+        if known:
+            graph.free_height()
+    if known and bits < 32:
+        graph = _quantise_convolutions(graph, role, bits, target)
+        graph.quantise_products(bits)
+    onnx.save(graph.model(), target)
 
-    def product(x, matrix, bias, y):
-        scale = np.maximum(np.abs(matrix).max(axis=0), 1e-8) / 127
-        weights[f"{y}/w"] = np.round(matrix / scale).astype(np.int8)
-        weights[f"{y}/s"] = scale.astype(np.float32)
-        inputs = [x, f"{y}/w", f"{y}/s", "", bias]
-        return helper.make_node("DynamicQuantizeMatMul", inputs, [y], domain="com.microsoft")
 
-    nodes, replaced = [], set()
-    for node in graph.node:
-        if node.output[0] in replaced:
-            continue
-        chain = [node]
-        while len(chain) < 7 and chain[-1].output[0] in readers:
-            name = chain[-1].output[0]
-            chain.append(next(n for n in graph.node if name in n.input))
-        kinds = [link.op_type for link in chain]
-        if kinds == ["Conv", "Div", "Erf", "Add", "Mul", "Mul", "Conv"]:
-            last, y = chain[-1], chain[-1].output[0]
-            first_matrix, last_matrix = (weights[n.input[1]][:, :, 0, 0].T for n in (node, last))
-            nodes += [
-                helper.make_node("Transpose", node.input[:1], [f"{y}/0"], perm=[0, 2, 3, 1]),
-                product(f"{y}/0", first_matrix, node.input[2], f"{y}/1"),
-                helper.make_node("FastGelu", [f"{y}/1"], [f"{y}/2"], domain="com.microsoft"),
-                product(f"{y}/2", last_matrix, last.input[2], f"{y}/3"),
-                helper.make_node("Transpose", [f"{y}/3"], [y], perm=[0, 3, 1, 2]),
-            ]
-            replaced |= {link.output[0] for link in chain}
-        elif kinds == ["MatMul", "Add", "Softmax"]:
-            add = chain[1]
-            nodes.append(
-                product(node.input[0], weights[node.input[1]], add.input[1], add.output[0])
-            )
-            replaced.add(add.output[0])
-        else:
-            nodes.append(node)
-    used = {name for node in nodes for name in node.input}
-    tensors = [numpy_helper.from_array(v, k) for k, v in weights.items() if k in used]
-    graph.CopyFrom(helper.make_graph(nodes, graph.name, graph.input, graph.output, tensors))
-    onnx.save(model, target)
+def _quantise_convolutions(graph: Graph, role: str, bits: int, scratch: Path) -> Graph:
+    # Imported here so that `runtime` has turned telemetry off first.
+    from onnxruntime import quantization
+
+    if role == "detector":
+        nodes = graph.stem() + graph.neck()
+        batches = map(detector.as_input, _samples(height=320, count=4))
+    else:
+        nodes = graph.stem()
+        batches = map(reader.as_input, _samples(height=48, count=16))
+    model = graph.model()
+    feeds = ({model.graph.input[0].name: batch} for batch in batches)
+
+    class Feeds(quantization.CalibrationDataReader):  # type: ignore[misc]
+        def get_next(self) -> dict[str, Array] | None:
+            return next(feeds, None)
+
+    onnx.save(model, scratch)
+    quantization.quantize_static(
+        scratch,
+        scratch,
+        Feeds(),
+        quant_format=quantization.QuantFormat.QOperator,
+        op_types_to_quantize=["Conv", "Relu", "Concat", "MaxPool"],
+        nodes_to_quantize=[node.name for node in nodes],
+        activation_type=quantization.QuantType.QUInt8,
+        per_channel=True,
+        reduce_range=bits < 8,
+    )
+    return Graph(onnx.load(scratch))
+
+
+def _samples(height: int, count: int) -> Iterator[Array]:
+    """Print in strong and weak contrasts, from which each layer's range of values is learnt."""
+    random = Random(0)
+    for number in range(count):
+        paper, ink = PAPERS_AND_INKS[number % len(PAPERS_AND_INKS)]
+        image, top = Image.new("RGB", (320, height), paper), 0
+        while top < height / 2 or top < height - 48:
+            size = random.randint(8, 44)
+            text = "".join(random.choices(string.ascii_letters + string.digits + "#%&.,    ", k=80))
+            ImageDraw.Draw(image).text((4, top), text, ink, ImageFont.load_default(size))
+            top += size * 3 // 2
+        yield np.asarray(image)
+
+
+def write_probe(target: Path) -> None:
+    """A model that multiplies 64 bytes by the largest 8-bit weight and adds them up."""
+    weights = numpy_helper.from_array(np.full((64, 16), 127, np.int8), "weights")
+    graph = helper.make_graph(
+        [helper.make_node("MatMulInteger", ["bytes", "weights"], ["sums"])],
+        "probe",
+        [helper.make_tensor_value_info("bytes", TensorProto.UINT8, ["rows", 64])],
+        [helper.make_tensor_value_info("sums", TensorProto.INT32, ["rows", 16])],
+        [weights],
+    )
+    opsets = [helper.make_opsetid("", 11)]
+    onnx.save(helper.make_model(graph, opset_imports=opsets, ir_version=7), target)
 
 
 if __name__ == "__main__":
-    rewrite(Path(sys.argv[1]), Path(sys.argv[2]))
+    match sys.argv[1:]:
+        case ["probe", target]:
+            write_probe(Path(target))
+        case [role, bits, source, target]:
+            rewrite(role, int(bits), Path(source), Path(target))

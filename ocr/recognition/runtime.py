@@ -1,10 +1,12 @@
-"""The one place that talks to ONNX Runtime."""
+"""The one place that loads ONNX Runtime."""
 
 import os
 from pathlib import Path
 from typing import Any, Literal
 
 from numpy.typing import NDArray
+
+from tasks.events import Problem
 
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read once, as the library loads
 
@@ -17,18 +19,46 @@ PROVIDERS = {"cpu": "CPUExecutionProvider", "cuda": "CUDAExecutionProvider"}
 
 
 class Network:
-    """A loaded model with one input. Each run uses only the thread that calls it."""
+    """A loaded model with one input and one output. A run uses only the thread that calls it."""
 
     def __init__(self, path: Path, device: Device = "cpu") -> None:
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1
-        options.enable_mem_pattern = (
-            False  # a plan is kept per input shape, and shapes rarely recur
-        )
-        options.log_severity_level = 3
+        options = _options()
+        options.enable_mem_pattern = False  # it keeps a plan per input shape, and few recur
         self._session = onnxruntime.InferenceSession(path, options, [PROVIDERS[device]])
-        self._input = self._session.get_inputs()[0].name
+        # A provider whose own libraries are missing gives way to the CPU with only a warning.
+        _require(device, self._session.get_providers())
+        self._input = self._session.get_inputs()[0]
+        self.input_shape: list[int | str | None] = self._input.shape
         self.metadata: dict[str, str] = self._session.get_modelmeta().custom_metadata_map
 
-    def __call__(self, batch: Array) -> list[Array]:
-        return list(self._session.run(None, {self._input: batch}))
+    def __call__(self, batch: Array) -> Array:
+        output: Array = self._session.run(None, {self._input.name: batch})[0]
+        return output
+
+
+def require(device: Device) -> None:
+    _require(device, onnxruntime.get_available_providers())
+
+
+def simplify(source: Path, target: Path) -> None:
+    """Fold constants and biases, so that a layer looks the same whichever tool exported it."""
+    options = _options()
+    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_BASIC
+    options.optimized_model_filepath = str(target)
+    onnxruntime.InferenceSession(source, options, [PROVIDERS["cpu"]])
+
+
+def _options() -> onnxruntime.SessionOptions:
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    options.log_severity_level = 3
+    return options
+
+
+def _require(device: Device, providers: list[str]) -> None:
+    if PROVIDERS[device] not in providers:
+        raise Problem(
+            "ocr_device_unavailable",
+            "ONNX Runtime cannot use CUDA here. Install onnxruntime-gpu with its CUDA libraries "
+            "in place of onnxruntime, or unset SCANWRIGHT_OCR_DEVICE.",
+        )

@@ -1,0 +1,108 @@
+"""Finds the lines of text in an image at one scale."""
+
+import math
+from collections.abc import Iterator
+from itertools import pairwise, product
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+from PIL.Image import Image, Resampling
+
+from ocr.recognition.cores import Cores
+from ocr.recognition.runtime import Array, Network
+
+TILE = 704  # the longest side that the network is given, less margins; it bounds the memory
+MARGIN = 32  # what a tile sees of its neighbours
+STRIDE = 32  # the network takes sides that are multiples of this
+EDGE_HEAT, MEAN_HEAT = 0.2 * 255, 0.4 * 255
+UNCLIP = 1.4  # the network marks only the middle of a line; this grows it back
+
+MEAN = np.array([0.485, 0.456, 0.406], np.float32).reshape(3, 1, 1) * 255
+DEVIATION = np.array([0.229, 0.224, 0.225], np.float32).reshape(3, 1, 1) * 255
+
+
+class Area(NamedTuple):
+    left: int
+    top: int
+    right: int
+    bottom: int
+
+    def grown(self, margin: int, width: int, height: int) -> "Area":
+        left, top = max(self.left - margin, 0), max(self.top - margin, 0)
+        return Area(left, top, min(self.right + margin, width), min(self.bottom + margin, height))
+
+    def of(self, pixels: Array) -> Array:
+        return pixels[self.top : self.bottom, self.left : self.right]
+
+
+class Detector:
+    def __init__(self, network: Network, cores: Cores) -> None:
+        self._network = network
+        self._cores = cores
+
+    def heat(self, image: Image, wanted: Array) -> Array:
+        """How surely each pixel is in a line, from 0 to 255, at the size of the mask `wanted`."""
+        heat = np.zeros(wanted.shape, np.uint8)
+        self._cores.map(lambda tile: self._warm(heat, tile, image), _tiles(wanted))
+        return heat
+
+    def _warm(self, heat: Array, tile: Area, image: Image) -> None:
+        height, width = heat.shape
+        seen = tile.grown(MARGIN, width, height)
+        pixels = _scaled(image, seen, width, height)
+        rows, columns = pixels.shape[:2]
+        if pixels.min() == pixels.max():
+            return
+        padded = cv2.copyMakeBorder(
+            pixels, 0, -rows % STRIDE, 0, -columns % STRIDE, cv2.BORDER_REPLICATE
+        )
+        found = self._network(as_input(padded))[
+            0, 0, tile.top - seen.top :, tile.left - seen.left :
+        ]
+        tile.of(heat)[:] = found[: tile.bottom - tile.top, : tile.right - tile.left] * 255
+
+
+def as_input(pixels: Array) -> Array:
+    """The models were trained on blue, green and red, in that order."""
+    planes = np.ascontiguousarray(pixels.transpose(2, 0, 1)[::-1], np.float32)
+    planes -= MEAN
+    planes /= DEVIATION
+    return planes[np.newaxis]
+
+
+def outlines(heat: Array) -> Iterator[Array]:
+    """A box around each warm patch."""
+    warm = (heat > EDGE_HEAT).view(np.uint8)
+    for contour in cv2.findContours(warm, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]:
+        (x, y), (length, height), angle = cv2.minAreaRect(contour)
+        if min(length, height) >= 2 and _mean_heat(heat, contour) >= MEAN_HEAT:
+            growth = UNCLIP * length * height / (length + height)
+            yield cv2.boxPoints(((x + 0.5, y + 0.5), (length + growth, height + growth), angle))
+
+
+def _mean_heat(heat: Array, contour: Array) -> float:
+    left, top, width, height = cv2.boundingRect(contour)
+    inside = np.zeros((height, width), np.uint8)
+    cv2.fillPoly(inside, [contour], 1, offset=(-left, -top))
+    return cv2.mean(heat[top : top + height, left : left + width], inside)[0]
+
+
+def _tiles(wanted: Array) -> Iterator[Area]:
+    """Near-equal parts of the mask, each cut down to what is wanted of it."""
+    rows, columns = (
+        pairwise(np.linspace(0, side, math.ceil(side / TILE) + 1, dtype=int).tolist())
+        for side in wanted.shape
+    )
+    for (top, bottom), (left, right) in product(rows, columns):
+        x, y, width, height = cv2.boundingRect(wanted[top:bottom, left:right])
+        if width:
+            yield Area(left + x, top + y, left + x + width, top + y + height)
+
+
+def _scaled(image: Image, area: Area, width: int, height: int) -> Array:
+    """An area of the image as it would be at that width and height."""
+    source = np.multiply(area, [*image.size] * 2) / ([width, height] * 2)
+    size = area.right - area.left, area.bottom - area.top
+    part = image.resize(size, Resampling.BILINEAR, tuple(source.tolist()), reducing_gap=1.5)
+    return np.asarray(part.convert("RGB"))

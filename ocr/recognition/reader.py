@@ -1,0 +1,121 @@
+"""Reads the text in one box: at a glance first, and in full where the glance leaves doubt."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+from PIL.Image import Image
+
+from ocr.recognition import boxes
+from ocr.recognition.runtime import Array, Network
+from tasks.events import Problem
+
+FULL_HEIGHT = 48
+GLANCE_HEIGHT = 32  # costs less than half as much
+FRAME = 8  # the network names one character, or none, for this many columns
+WINDOW, OVERLAP = 200, 24  # in frames: a longer line is read in parts, which bounds the memory
+SURE_MEAN, SURE_LEAST = 0.95, 0.6
+CROWDED = 0.75  # characters per frame past which a doubled letter has no room for its gap
+
+
+@dataclass(frozen=True)
+class Reading:
+    box: Array
+    text: str = ""
+    confidence: float = 0.0
+    sure: bool = False
+
+
+class Reader:
+    def __init__(self, network: Network, dictionaries: Iterable[list[str]]) -> None:
+        self._network = network
+        fixed = network.input_shape[2]
+        known = isinstance(fixed, int) and fixed > 0
+        self._heights = (
+            (GLANCE_HEIGHT, FULL_HEIGHT) if fixed == "any" else (fixed if known else FULL_HEIGHT,)
+        )
+        classes = network(as_input(np.zeros((self._heights[0], 64, 3), np.uint8))).shape[-1]
+        self.characters = _alphabet(dictionaries, classes)
+
+    def glance(self, image: Image, box: Array) -> Reading:
+        return self._read(image, box, self._heights[0])
+
+    def confirm(self, image: Image, glance: Reading) -> Reading:
+        if glance.sure or len(self._heights) == 1:
+            return glance
+        full = self._read(image, glance.box, self._heights[-1])
+        return max(full, glance, key=lambda reading: reading.confidence)
+
+    def _read(self, image: Image, box: Array, height: int) -> Reading:
+        labels, odds = self._frames(_strip(image, box, height))
+        starts = (labels != 0) & (np.diff(labels, prepend=0) != 0)
+        text = "".join(self.characters[label] for label in labels[starts]).strip()
+        if not text:
+            return Reading(box)
+        mean, least = float(odds[starts].mean()), float(odds[starts].min())
+        sure = mean >= SURE_MEAN and least >= SURE_LEAST and starts.mean() <= CROWDED
+        return Reading(box, text, mean, bool(sure))
+
+    def _frames(self, strip: Array) -> tuple[Array, Array]:
+        """The likeliest label of each frame, and its probability."""
+        labels, odds = self._window(strip, 0)
+        for start in range(WINDOW - OVERLAP, strip.shape[1] // FRAME - OVERLAP, WINDOW - OVERLAP):
+            more_labels, more_odds = self._window(strip, start)
+            seam = _seam(labels[start:], more_labels[:OVERLAP])
+            labels = np.concatenate([labels[: start + seam], more_labels[seam:]])
+            odds = np.concatenate([odds[: start + seam], more_odds[seam:]])
+        return labels, odds
+
+    def _window(self, strip: Array, start: int) -> tuple[Array, Array]:
+        scores = self._network(as_input(strip[:, start * FRAME : (start + WINDOW) * FRAME]))[0]
+        labels = scores.argmax(axis=1)
+        odds = np.ones(len(labels))
+        for frame in np.flatnonzero(labels):
+            row, best = scores[frame], scores[frame, labels[frame]]
+            odds[frame] = 1 / np.exp(row[row > best - 10] - best).sum()  # the rest add nothing
+        return labels, odds
+
+
+def as_input(pixels: Array) -> Array:
+    planes = np.ascontiguousarray(pixels.transpose(2, 0, 1)[::-1], np.float32)
+    return planes[np.newaxis] / 127.5 - 1
+
+
+def _alphabet(dictionaries: Iterable[list[str]], classes: int) -> list[str]:
+    """Class 0 means no character, and most models add a space after their dictionary."""
+    for characters in dictionaries:
+        if classes - len(characters) in (1, 2):
+            return ["", *characters, " "]
+    raise Problem(
+        "ocr_models_unusable",
+        "The recogniser has {classes} classes, and no list of characters fits it. "
+        "Put its dictionary or its inference.yml beside it.",
+        classes=classes,
+    )
+
+
+def _strip(image: Image, box: Array, height: int) -> Array:
+    """The box's pixels, level and at that height."""
+    low = np.clip(np.floor(box.min(axis=0)) - 2, 0, np.subtract(image.size, 1)).astype(int)
+    high = np.clip(np.ceil(box.max(axis=0)) + 2, low + 1, image.size).astype(int)
+    pixels = np.asarray(image.crop((*low.tolist(), *high.tolist())).convert("RGB"))
+    columns, rows = max(round(boxes.length(box)), 1), max(round(boxes.height(box)), 1)
+    along, down = (box[1] - box[0]) / columns, (box[3] - box[0]) / rows
+    origin = box[0] - low + (along + down - 1) / 2  # OpenCV counts from the centres of pixels
+    level = cv2.warpAffine(
+        pixels,
+        np.column_stack([along, down, origin]),
+        (columns, rows),
+        flags=cv2.INTER_CUBIC | cv2.WARP_INVERSE_MAP,
+        borderMode=cv2.BORDER_REPLICATE,
+    )
+    width = max(round(columns * height / rows / FRAME), 2) * FRAME
+    smoothing = cv2.INTER_AREA if rows > 1.5 * height else cv2.INTER_LINEAR
+    return cv2.resize(level, (width, height), interpolation=smoothing)
+
+
+def _seam(before: Array, after: Array) -> int:
+    """The frame nearest the middle of an overlap on which its two readings agree."""
+    distance = np.abs(np.arange(OVERLAP) - OVERLAP // 2)
+    return int(np.argmin(distance + OVERLAP * (before != after)))
