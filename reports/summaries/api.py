@@ -1,5 +1,56 @@
 """Summaries over REST."""
 
+from uuid import UUID
+
+from django.http import HttpRequest, HttpResponse
 from ninja import Router
+from pydantic import BaseModel, Field
+
+from reports.summaries.submission import KIND, submit
+from reports.summaries.summary import Gap, Style, Summary
+from tasks import bus, http
 
 router = Router(tags=["summaries"])
+
+
+class SummaryIn(BaseModel, extra="forbid"):
+    """Give either `text` or `batch_id`."""
+
+    text: str | None = None
+    batch_id: UUID | None = Field(None, description="An OCR batch, which may still be running.")
+    style: Style = Style.BRIEF
+    language: str | None = Field(None, description="Such as `en` or `zh`. By default the source's.")
+
+
+class SummaryOut(BaseModel):
+    """`text` and `writer` are null until the task has completed."""
+
+    task: http.TaskOut
+    text: str | None = None
+    writer: str | None = Field(None, description="`built-in`, or the model's name.")
+    unverified_figures: tuple[str, ...] = Field((), description="In `text`, but not in the source.")
+    gaps: tuple[Gap, ...] = ()
+
+
+@router.post("/summaries", response={202: http.TaskOut})
+def create_summary(
+    request: HttpRequest, body: SummaryIn, key: http.IdempotencyKey = None
+) -> HttpResponse:
+    """Summarise a text or a batch."""
+    task_id = submit(
+        http.owner_of(request),
+        text=body.text or "",
+        batch_id=body.batch_id,
+        style=body.style,
+        language=body.language or "",
+        idempotency=http.idempotency(request, key),
+    )
+    return http.accepted(request, task_id)
+
+
+@router.get("/summaries/{task_id}", response=SummaryOut, url_name="summary")
+def get_summary(request: HttpRequest, task_id: UUID) -> HttpResponse:
+    owner_id = http.owner_of(request)
+    task = bus.snapshot(owner_id, task_id, KIND)
+    summary = bus.output(owner_id, task_id, Summary)
+    return http.json_response(SummaryOut(task=http.TaskOut.of(task), **dict(summary or ())))

@@ -1,1 +1,114 @@
-"""The steps of a summary."""
+"""The handlers of a summary's steps, whose flow `jobs` draws."""
+
+from collections.abc import Sequence
+
+from reports import writers
+from reports.summaries import gaps, languages, prompts
+from reports.summaries.built_in import writer as built_in
+from reports.summaries.jobs import Ask, Combine, Condense, Notes, Order, Summarize, Write
+from reports.summaries.splitting import split
+from reports.summaries.submission import check_length
+from reports.summaries.summary import Summary, SummaryResult
+from reports.writers import Document, Prompt
+from reports.writers.figures import Checked, ask_checked
+from tasks import bus
+from tasks.events import BatchText, Branch, FanOut, FileText, Output, Problem, Run
+
+MAX_NAME_LENGTH = 200
+MIN_SHRINKAGE = 0.9
+
+
+@bus.handles(Summarize)
+def start(job: Summarize, run: Run) -> Output | FanOut:
+    source = _source(job, run)
+    files = [file for file in source.files if any(page.strip() for page in file.pages.values())]
+    if not files:
+        raise Problem(
+            "no_text", "The batch's files hold no text, so there is nothing to summarise."
+        )
+    check_length(sum(len(page) for file in files for page in file.pages.values()))
+    order = Order(
+        style=job.style,
+        language=job.language,
+        source_language=languages.detect(files),
+        gaps=gaps.gaps_in(source),
+    )
+    if not writers.configured():
+        return _summary(order, built_in.write(files, job.style, job.language), writers.BUILT_IN)
+    documents = [Document(f.name[:MAX_NAME_LENGTH], "\n\n".join(f.pages.values())) for f in files]
+    return _plan(order, "write", documents, doubted=())
+
+
+@bus.handles(Condense)
+def condense(job: Condense, run: Run) -> Output:
+    notes = _ask(job, run)
+    return Output(Notes(text=notes.answer, unverified=notes.unverified))
+
+
+@bus.handles(Combine)
+def combine(job: Combine, run: Run) -> FanOut:
+    notes = [outcome.value(Notes) for outcome in run.inputs.values()]
+    # Unnumbered, since a number in a name would pass for a figure of the source.
+    documents = [Document("notes", note.text) for note in notes]
+    doubted = tuple(dict.fromkeys(figure for note in notes for figure in note.unverified))
+    plan = _plan(job.order, "combine", documents, doubted)
+    if plan.branches and _tokens(documents) > MIN_SHRINKAGE * job.tokens_before:
+        raise Problem(
+            "notes_too_long",
+            "The model's notes are as long as the text itself, so they cannot be combined. Raise "
+            "SCANWRIGHT_LLM_CONTEXT_TOKENS or choose a stronger model, and submit it again.",
+        )
+    return plan
+
+
+@bus.handles(Write)
+def write(job: Write, run: Run) -> Output:
+    written = _ask(job, run)
+    return _summary(job.order, written.answer, writers.required().name, written.unverified)
+
+
+def _source(job: Summarize, run: Run) -> BatchText:
+    if job.batch_id is None:
+        return BatchText(files=(FileText(name="text", pages={1: job.text}),))
+    if batch := bus.output(run.owner_id, job.batch_id, BatchText):
+        return batch
+    raise Problem("batch_reopened", "The batch is being read again. Retry this once it has ended.")
+
+
+def _plan(
+    order: Order, last: prompts.Stage, documents: Sequence[Document], doubted: tuple[str, ...]
+) -> FanOut:
+    """Write the summary if the documents fit one prompt, and otherwise condense them first."""
+    final, interim = (
+        prompts.instructions(stage, order.style, order.language, order.source_language)
+        for stage in (last, "condense")
+    )
+    overhead = max(Prompt(final).tokens, Prompt(interim).tokens)
+    parts = split(documents, writers.required().input_budget - overhead)
+    if len(parts) == 1:
+        return FanOut(
+            then=Write(instructions=final, documents=parts[0], doubted=doubted, order=order)
+        )
+    branches = tuple(
+        Branch(key=str(number), job=Condense(instructions=interim, documents=part, doubted=doubted))
+        for number, part in enumerate(parts, 1)
+    )
+    return FanOut(branches=branches, then=Combine(order=order, tokens_before=_tokens(documents)))
+
+
+def _ask(job: Ask, run: Run) -> Checked[str]:
+    prompt = Prompt(job.instructions, job.documents)
+    return ask_checked(writers.required(), prompt, str, run, doubted=job.doubted)
+
+
+def _tokens(documents: Sequence[Document]) -> int:
+    return sum(document.tokens for document in documents)
+
+
+def _summary(order: Order, text: str, writer: str, unverified: tuple[str, ...] = ()) -> Output:
+    if order.gaps:
+        text = f"{text}\n\n{gaps.notice(order.gaps, order.language or order.source_language)}"
+    return Output(
+        Summary(text=text, writer=writer, unverified_figures=unverified, gaps=order.gaps),
+        SummaryResult(writer=writer, unverified_figures=len(unverified), gaps=len(order.gaps)),
+    )

@@ -117,5 +117,5 @@ def _chunk(data: str) -> Chunk:
 
 
 def _without_reasoning(content: str) -> str:
-    """The opening tag is missing where the chat template wrote it, the closing one if it never ended."""
+    """A chat template may have written the opening tag, and the closing one may never come."""
     return THINKING_STARTS.split(THINKING_ENDS.split(content)[-1])[0]

@@ -54,7 +54,8 @@ class Fault:
         if self._status == 402 or (self._says(BILLING) and not dashscope_throttles):
             return Problem(
                 "model_billing",
-                "The account at {host} has no credit left. Top it up, then retry. It said: {detail}",
+                "The account at {host} has no credit left. Top it up, then retry. "
+                "It said: {detail}",
                 host=self.host,
                 detail=self._detail,
             )

@@ -1,8 +1,10 @@
 """The model is made ready when this process starts to serve the AI pool."""
 
-from reports.writers.choice import configured
+from reports.writers.choice import check_settings, configured
 from tasks import bus
 from tasks.events import Pool, WorkersStarted, WorkersStopped
+
+check_settings()  # Django imports this module as it starts, whatever the command
 
 
 @bus.listens(WorkersStarted)

@@ -69,7 +69,8 @@ HEADING_PERCENT = re.compile(r"(?<!\d)(?<!\d )(%|％|percent)|/100|pct|rate|shar
 
 LIST_NUMBER = re.compile(
     r"(?:^[ \t#*>•-]*|(?<=[:;：；。])[ ]?)\d\d?(?:\.\d\d?)?(?:[.)](?= )|[.．](?!\d)|[)）、])"
-    r"|[(（]\d\d?[)）]|\b(?:step|part|point) \d\d?\b(?![.,]?\d|%)|步骤 ?\d\d?|第 ?\d\d? ?(?:[步点]|部分)",
+    r"|[(（]\d\d?[)）]|\b(?:step|part|point) \d\d?\b(?![.,]?\d|%)"
+    r"|步骤 ?\d\d?|第 ?\d\d? ?(?:[步点]|部分)",
     re.IGNORECASE | re.MULTILINE,
 )
 NAME_WITH_DIGIT = re.compile(r"(?<=[A-Za-z])\d(?![.,]?\d)")  # B1, CO2, Q3

@@ -1,6 +1,5 @@
 """Finding the GGUF file that `local[:repo-or-path]` names, on disk or on Hugging Face."""
 
-import os
 import re
 from dataclasses import dataclass
 from pathlib import Path
@@ -38,14 +37,16 @@ class Weights:
         return Path(self.source).expanduser()
 
     def _download(self, repo: str, file: str | None) -> Path:
-        os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
         import httpx2
         from huggingface_hub import hf_hub_download, list_repo_files, try_to_load_from_cache
+        from tqdm import tqdm
 
         try:
             file = file or self._choose(_cached_files(repo) or list_repo_files(repo))
-            cached = try_to_load_from_cache(repo, file)
-            return Path(cached if isinstance(cached, str) else hf_hub_download(repo, file))
+            if isinstance(cached := try_to_load_from_cache(repo, file), str):
+                return Path(cached)
+            # The Hub's own bar hides outside a terminal, and a log would show minutes of nothing.
+            return Path(hf_hub_download(repo, file, tqdm_class=tqdm))
         except (OSError, ValueError, httpx2.HTTPError) as error:
             raise Problem(
                 "local_model_download_failed",

@@ -1,0 +1,1 @@
+"""The built-in writer: a summary made of the source's own sentences, so that all of it is true."""

@@ -1,0 +1,102 @@
+"""Cutting a page into what can be quoted: sentences, and the rows of forms and tables."""
+
+import re
+from collections.abc import Iterator
+
+WIDE = re.compile(r"[\u2e80-\u9fff\uff00-\uffef]")
+CLOSERS = "\"'”’」』)）"
+STOP = re.compile(
+    rf"[。！？]+[{CLOSERS}]*|[.!?][{CLOSERS}]{{0,3}}(?= [^a-z]|$|[\u4e00-\u9fff])"
+    r"|(?<=[a-z]{4})\.(?= )"
+)
+FINISHED = re.compile(rf"[。！？.!?][{CLOSERS}]*$")
+ABBREVIATION = re.compile(
+    r"(?:\b(?:mrs?|ms|dr|prof|st|nos?|co|inc|ltd|corp|sdn|bhd|vs|figs?|approx|dept|tel|incl|excl"
+    r"|ref|vol|jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec|e\.g|i\.e)|(?<![\w'’°])(?-i:[A-Z]))\.$"
+    r"|(?:^|[:：;；] ?)\d\d?\.$",
+    re.IGNORECASE,
+)
+LIST_MARK = re.compile(
+    r"(?:[-*+>#]+ |[•·●■◆▪]|\d\d?(?:[.)] |[、）]|[.．](?=[\u4e00-\u9fff]))"
+    r"|[(（][\d一二三四五六七八九十]{1,2}[)）]|[一二三四五六七八九十]{1,2}、) ?"
+)
+LABEL = re.compile(r"(?:[A-Z][\w./#&() -]{0,24}|[\u4e00-\u9fff]{2,8})[:：](?!//)")
+AMOUNT = re.compile(r"(?:[A-Z]{2,3} ?|[$€£¥￥])?\d[\d,]*\.\d\d")
+BROKEN_WORD = re.compile(r"[a-z]-$")
+PIECE = re.compile(r".{1,500}$|.{250,500}[,;，；]|.{250,500} |.{500}")
+
+MIN_WRAPPED_WIDTH = 24
+MAX_SENTENCE_LINES = 8
+LONGEST_ABBREVIATION = 12
+
+
+def passages(page: str) -> Iterator[str]:
+    for paragraph in _unwrapped(page):
+        for sentence in _sentences(paragraph):
+            yield from _within_reason(sentence)
+
+
+def width(text: str) -> int:
+    """In columns, of which a Chinese character takes two."""
+    return 2 * len(text) - len(WIDE.sub("", text))
+
+
+def is_sentence(passage: str) -> bool:
+    return bool(FINISHED.search(passage[-4:])) and not _ends_in_abbreviation(passage, len(passage))
+
+
+def _unwrapped(page: str) -> Iterator[str]:
+    lines = [line.strip() for line in page.splitlines()]
+    has_stop = [bool(STOP.search(line)) for line in lines]
+    paragraph: list[str] = []
+    for at, (line, below) in enumerate(zip(lines, [*lines[1:], ""], strict=False)):
+        mark = None if paragraph else LIST_MARK.match(line)
+        text = line[mark.end() :] if mark else line
+        if _runs_on(line, below, stop_ahead=any(has_stop[at + 1 : at + MAX_SENTENCE_LINES])):
+            paragraph.append(_ready_to_join(text, below))
+        else:
+            yield " ".join("".join([*paragraph, text]).split())
+            paragraph = []
+
+
+def _runs_on(line: str, below: str, *, stop_ahead: bool) -> bool:
+    if not line or not below or "\t" in line + below or line[0] == "#":
+        return False
+    if is_sentence(line) or LIST_MARK.match(below) or LABEL.match(below):
+        return False
+    if LABEL.fullmatch(line) or line[-1] in ",，、":
+        return True
+    if AMOUNT.fullmatch(below) and not line[-1].isdigit():
+        return True
+    if below[0].islower() and (stop_ahead or line[0].isupper()):
+        return True
+    # A heading is shorter than the line below it, and a list has no full stop to run on to.
+    is_full = width(line) >= max(MIN_WRAPPED_WIDTH, 0.8 * width(below))
+    return is_full and stop_ahead and (not line.isupper() or bool(WIDE.search(line)))
+
+
+def _ready_to_join(line: str, below: str) -> str:
+    if BROKEN_WORD.search(line[-2:]) and below[0].islower():
+        return line[:-1]
+    return line if WIDE.match(line[-1:]) or WIDE.match(below) else f"{line} "
+
+
+def _sentences(paragraph: str) -> Iterator[str]:
+    start = 0
+    for stop in STOP.finditer(paragraph):
+        if not _ends_in_abbreviation(paragraph, stop.end()):
+            yield paragraph[start : stop.end()].strip()
+            start = stop.end()
+    yield paragraph[start:].strip()
+
+
+def _ends_in_abbreviation(text: str, end: int) -> bool:
+    return bool(ABBREVIATION.search(text, max(end - LONGEST_ABBREVIATION, 0), end))
+
+
+def _within_reason(sentence: str) -> Iterator[str]:
+    """Text without full stops is quoted in pieces, each marked where it was cut."""
+    for piece in PIECE.finditer(sentence):
+        before = "…" if piece.start() else ""
+        after = "…" if piece.end() < len(sentence) else ""
+        yield f"{before}{piece[0].strip()}{after}"

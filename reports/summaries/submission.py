@@ -1,0 +1,57 @@
+"""Asking for a summary. REST, the command line and the pages all come through here."""
+
+from uuid import UUID
+
+from django.conf import settings
+from django.utils.translation import gettext
+
+from reports.summaries import languages
+from reports.summaries.jobs import Summarize
+from reports.summaries.summary import Style
+from tasks import bus
+from tasks.events import Idempotency, Problem, TaskRequested
+
+KIND = "summary"
+
+
+def submit(
+    owner_id: int,
+    *,
+    text: str = "",
+    batch_id: UUID | None = None,
+    style: Style = Style.BRIEF,
+    language: str = "",
+    title: str = "",
+    idempotency: Idempotency | None = None,
+) -> UUID:
+    """Request a summary of a text, or of the owner's batch, which may still be running."""
+    check_length(len(text))
+    # A database stores neither a NUL nor half of a surrogate pair.
+    text = text.replace("\0", "").encode(errors="replace").decode().removeprefix("\ufeff").strip()
+    if bool(text) == bool(batch_id):
+        raise Problem("one_source_needed", "Give either a text or a batch_id to summarise.")
+    batch = bus.snapshot(owner_id, batch_id, kind="ocr") if batch_id else None
+    request = TaskRequested(
+        owner_id=owner_id,
+        kind=KIND,
+        title=title or (batch.title if batch else gettext("Text")),
+        plan=Summarize(
+            text=text, batch_id=batch_id, style=style, language=languages.code_of(language)
+        ),
+        input_task_id=batch_id,
+        idempotency=idempotency,
+    )
+    bus.publish(request)
+    return request.task_id
+
+
+def check_length(characters: int) -> None:
+    if characters > (limit := settings.SCANWRIGHT.max_text_length):
+        raise Problem(
+            "text_too_long",
+            "The text has {characters} characters, and a summary takes at most {limit}. Divide "
+            "it, or raise SCANWRIGHT_MAX_TEXT_LENGTH.",
+            http_status=413,
+            characters=characters,
+            limit=limit,
+        )
