@@ -1,0 +1,85 @@
+import json
+import sys
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+from uuid import UUID
+
+from django.core.exceptions import ImproperlyConfigured
+from django.core.management.base import CommandError
+
+from config.management.base import TaskCommand
+from reports import submission
+from reports.api import ReportIn
+from reports.drafting.topic import parsed
+from reports.exports import Format, export
+from tasks.events import Pool
+
+
+class Command(TaskCommand):
+    help = "Write a report from a JSON file."
+    pools = (Pool.AI,)
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument(
+            "input",
+            metavar="INPUT.json",
+            help="the template's input, or a whole request as for POST /reports; - reads stdin",
+        )
+        parser.add_argument("--template", help=f"default: {submission.DEFAULT_TEMPLATE}")
+        parser.add_argument("--language", help="zh or en; default: that of the input")
+        parser.add_argument("--batch", type=UUID, dest="batch_id", help="an OCR batch to read")
+        parser.add_argument(
+            "--format", choices=[*map(str, Format)], help="default: the output's suffix, or md"
+        )
+        parser.add_argument("-o", "--output", type=Path, help="default: standard output")
+        super().add_arguments(parser)
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        output, owner_id = options["output"], self.owner(options)
+        kind = _format(options["format"], output)
+        request = _read(options["input"])
+        try:
+            task_id = submission.submit(
+                owner_id,
+                template=options["template"] or request.template,
+                input=request.input,
+                language=options["language"] or request.language or "",
+                batch_id=options["batch_id"] or request.batch_id,
+            )
+        except ImproperlyConfigured as error:  # a faulty template
+            raise CommandError(str(error)) from error
+        self.complete(owner_id, task_id)
+        content = export(submission.finished(owner_id, task_id), kind)
+        if output:
+            output.write_bytes(content)
+        elif kind in (Format.MD, Format.HTML):
+            self.stdout.write(content.decode())
+        else:
+            self.stdout.buffer.write(content)
+
+
+def _format(named: str | None, output: Path | None) -> Format:
+    """Settled before any call is paid for."""
+    suffix = output.suffix.lower().lstrip(".") if output else ""
+    if (name := named or suffix or Format.MD) not in list(Format):
+        raise CommandError(f"{output} has no known suffix. Give --format: {', '.join(Format)}.")
+    if output and not output.parent.is_dir():
+        raise CommandError(f"The folder {output.parent} does not exist.")
+    if not output and name in (Format.DOCX, Format.PDF) and sys.stdout.isatty():
+        raise CommandError(f"A terminal cannot show {name}. Name a file with --output.")
+    return Format(name)
+
+
+def _read(name: str) -> ReportIn:
+    content = sys.stdin.buffer.read() if name == "-" else Path(name).read_bytes()
+    try:
+        typed = json.loads(content, parse_float=str)  # 0.50 keeps its digits
+    except UnicodeError:
+        raise CommandError(f"{name} is not in UTF-8. Save it with that encoding.") from None
+    except (ValueError, RecursionError) as error:
+        raise CommandError(f"{name} is not JSON: {error}.") from None
+    if not isinstance(typed, dict):
+        raise CommandError(f"{name} must hold one JSON object.")
+    is_request = typed.keys() & {"template", "input", "batch_id"}
+    return parsed(ReportIn, typed if is_request else {"input": typed}, within=())

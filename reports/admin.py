@@ -1,0 +1,76 @@
+from django.contrib import admin
+from django.db.models import QuerySet
+from django.http import HttpRequest
+from django.urls import reverse
+from django.utils.html import format_html_join
+from django.utils.translation import gettext_lazy as _
+
+from reports.document import Document
+from reports.exports import Format
+from reports.exports.html import body
+from reports.exports.layout import Layout
+from reports.models import Report
+from tasks import bus
+from tasks.events import DeleteRequested
+
+
+@admin.register(Report)
+class ReportAdmin(admin.ModelAdmin[Report]):
+    """Staff see their own reports, and superusers everyone's. Nobody edits one."""
+
+    list_display = ["title", "template", "owner", "status", "created_at"]
+    list_filter = ["template", "language"]
+    search_fields = ["title"]
+    ordering = ["-created_at"]
+    fields = [
+        *("task_id", "owner", "status", "template", "language", "input", "batch_id", "created_at"),
+        *("downloads", "report"),
+    ]
+
+    class Media:
+        css = {"all": ["reports/report.css"]}
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Report]:
+        reports = super().get_queryset(request)
+        return reports if request.user.is_superuser else reports.filter(owner=request.user.pk)
+
+    @admin.display(description=_("status"))
+    def status(self, report: Report) -> str | None:
+        task = bus.snapshots(report.owner_id, [report.pk]).get(report.pk)
+        return task and task.status
+
+    @admin.display(description=_("downloads (for its owner)"))
+    def downloads(self, report: Report) -> str:
+        address = reverse("api:report-export", args=[report.pk])
+        links = ((address, kind, kind.upper()) for kind in Format)
+        return format_html_join(" · ", '<a href="{}?format={}">{}</a>', links)
+
+    @admin.display(description=_("report"))
+    def report(self, report: Report) -> str:
+        document = self.status(report) and bus.output(report.owner_id, report.pk, Document)
+        return body(Layout.of(document)) if document else self.get_empty_value_display()
+
+    def delete_model(self, request: HttpRequest, obj: Report) -> None:
+        """The text is the task's output, so the task must go too."""
+        if bus.existing([obj.pk]):
+            bus.publish(DeleteRequested(owner_id=obj.owner_id, task_id=obj.pk))
+        obj.delete()
+
+    def delete_queryset(self, request: HttpRequest, queryset: QuerySet[Report]) -> None:
+        for report in queryset:
+            self.delete_model(request, report)
+
+    def has_module_permission(self, request: HttpRequest) -> bool:
+        return request.user.is_staff
+
+    def has_view_permission(self, request: HttpRequest, obj: Report | None = None) -> bool:
+        return request.user.is_staff
+
+    def has_delete_permission(self, request: HttpRequest, obj: Report | None = None) -> bool:
+        return request.user.is_staff
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return False
+
+    def has_change_permission(self, request: HttpRequest, obj: Report | None = None) -> bool:
+        return False

@@ -1,0 +1,99 @@
+"""Reports over REST."""
+
+from io import BytesIO
+from typing import Any
+from uuid import UUID
+
+from django.http import HttpRequest, HttpResponse
+from ninja import Router
+from pydantic import BaseModel, Field
+
+from reports import submission
+from reports.catalogue import loading
+from reports.catalogue.template import Input, Template, Words
+from reports.document import Detail, Document, Paragraph, Section
+from reports.exports import Format, export, filename
+from reports.wording import Language
+from tasks import bus, http
+
+router = Router(tags=["reports"])
+
+
+class ReportIn(BaseModel, extra="forbid"):
+    template: str = Field(submission.DEFAULT_TEMPLATE, max_length=255)
+    input: dict[str, Any] | None = Field(None, description="With a batch, it overrides the scan.")
+    language: str | None = Field(None, description="`zh` or `en`. By default, that of the input.")
+    batch_id: UUID | None = Field(None, description="An OCR batch, which may still be running.")
+
+
+class ReportOut(BaseModel):
+    """Until the whole report is stored, there is only the task."""
+
+    task: http.TaskOut
+    template: str | None = None
+    language: Language | None = None
+    title: str | None = None
+    subject: str | None = None
+    writer: str | None = None
+    details: tuple[Detail, ...] = ()
+    notices: tuple[Paragraph, ...] = ()
+    sections: tuple[Section, ...] = ()
+
+
+class SectionOutline(BaseModel, from_attributes=True):
+    key: str
+    title: Words
+    after: tuple[str, ...]
+    fallback: str | None
+
+
+class TemplateOut(BaseModel):
+    name: str
+    title: Words
+    description: Words
+    about: str
+    inputs: tuple[Input, ...]
+    sections: tuple[SectionOutline, ...]
+
+    @classmethod
+    def of(cls, name: str, template: Template) -> "TemplateOut":
+        return cls.model_validate({"name": name, **dict(template)})
+
+
+@router.post("/reports", response={202: http.TaskOut})
+def request_report(
+    request: HttpRequest, body: ReportIn, key: http.IdempotencyKey = None
+) -> HttpResponse:
+    task_id = submission.submit(
+        http.owner_of(request),
+        template=body.template,
+        input=body.input,
+        language=body.language or "",
+        batch_id=body.batch_id,
+        idempotency=http.idempotency(request, key),
+    )
+    return http.accepted(request, task_id)
+
+
+@router.get("/reports/templates", response=http.Page[TemplateOut])
+def list_templates(request: HttpRequest) -> HttpResponse:
+    items = [TemplateOut.of(name, template) for name, template in loading.templates().items()]
+    return http.json_response(http.Page[TemplateOut](items=items, next=None))
+
+
+@router.get("/reports/{uuid:report_id}", response=ReportOut, url_name="report")
+def get_report(request: HttpRequest, report_id: UUID) -> HttpResponse:
+    owner_id = http.owner_of(request)
+    task = bus.snapshot(owner_id, report_id, kind=submission.KIND)
+    document = bus.output(owner_id, report_id, Document) if task.status.ended else None
+    return http.json_response(ReportOut(task=http.TaskOut.of(task), **dict(document or {})))
+
+
+@router.get("/reports/{uuid:report_id}/export", url_name="report-export")
+def export_report(
+    request: HttpRequest, report_id: UUID, format: Format = Format.MD
+) -> http.Download:
+    """The report as a file."""
+    document = submission.finished(http.owner_of(request), report_id)
+    content = BytesIO(export(document, format))
+    return http.Download(content, filename(document, format), format.content_type)

@@ -1,0 +1,1 @@
+"""Report templates: data files of sections, prompts, dependencies and fallbacks."""

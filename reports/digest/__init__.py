@@ -1,0 +1,1 @@
+"""Reports on documents of any kind: an OCR batch, typed texts, or both."""

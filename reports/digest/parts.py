@@ -1,0 +1,111 @@
+"""The parts that a report on an OCR batch can have. Each cites its files and pages."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import ClassVar
+from uuid import UUID
+
+from reports.document import Block, Heading, Paragraph, Row, Source, Table
+from reports.drafting.parts import Excerpt, Material, Part, PartJob
+from reports.wording import Wording
+from tasks.events import FieldValue, FileText, Record, Run
+
+
+class BatchJob(PartJob, frozen=True):
+    batch_id: UUID
+
+    def cite(self, file: str, *pages: int) -> tuple[Source, ...]:
+        return (Source(batch_id=self.batch_id, file=file, pages=pages),)
+
+
+class ReadFiles(BatchJob, frozen=True):
+    """Prose from the text of one file or of all."""
+
+    kind: ClassVar[str] = "report.files"
+
+    files: tuple[FileText, ...]
+
+    def gather(self, run: Run) -> Material:
+        pages = tuple(
+            Excerpt(name=f"{file.name}, page {page}", text=text, sources=self.cite(file.name, page))
+            for file in self.files
+            for page, text in file.pages.items()
+            if text.strip()
+        )
+        facts: list[Block] = [Heading(text=self.label)] if self.label else []
+        if not pages:
+            facts.append(Paragraph(text=self.say("digest.no_text")))
+        part = Part(label=self.label, facts=tuple(facts))
+        return Material(part=part, excerpts=pages, needs_prose=bool(pages))
+
+
+class ListFields(BatchJob, frozen=True):
+    kind: ClassVar[str] = "report.fields"
+
+    records: tuple[Record, ...]
+
+    def gather(self, run: Run) -> Material:
+        blocks = [block for record in self.records for block in self._record(record)]
+        part = Part(
+            facts=tuple(blocks) or (Paragraph(text=self.say("digest.no_records")),),
+            data={"records": [record.model_dump(mode="json") for record in self.records]},
+        )
+        return Material(part=part, built_in=(), needs_prose=bool(blocks))
+
+    def _record(self, record: Record) -> Iterator[Block]:
+        values = [(key, each, each.value) for key, each in record.fields.items()]
+        values += [
+            (key, each, self.say("digest.in_conflict", value=each.value))
+            for key, rivals in record.conflicts.items()
+            for each in rivals
+        ]
+        if values:
+            yield Heading(text=f"{values[0][1].file} · {_spoken(record.doc_type)}")
+            yield Table(
+                columns=(self.say("digest.columns.field"), self.say("digest.columns.value")),
+                rows=tuple(
+                    Row(cells=(_spoken(key), text), sources=self.cite(each.file, each.page))
+                    for key, each, text in values
+                ),
+            )
+        if rows := [row for row in record.rows if row]:
+            yield self._table(rows)
+
+    def _table(self, rows: Sequence[Mapping[str, FieldValue]]) -> Table:
+        keys = list(dict.fromkeys(key for row in rows for key in row))
+
+        def line(row: Mapping[str, FieldValue]) -> Row:
+            first = next(iter(row.values()))
+            cells = tuple(row[key].value if key in row else self.say("blank") for key in keys)
+            return Row(cells=cells, sources=self.cite(first.file, first.page))
+
+        return Table(columns=tuple(map(_spoken, keys)), rows=tuple(map(line, rows)))
+
+
+def _spoken(key: str) -> str:
+    return key.replace("_", " ").capitalize()
+
+
+class ListFiles(PartJob, frozen=True):
+    kind: ClassVar[str] = "report.inventory"
+
+    part: Part
+
+    def gather(self, run: Run) -> Material:
+        return Material(part=self.part, built_in=())
+
+
+def inventory(files: Sequence[FileText], unread: Sequence[str], say: Wording) -> Part:
+    entries = [(file.name, len(file.pages), _state(file)) for file in files]
+    entries += [(name, 0, "unread") for name in unread]
+    table = Table(
+        columns=tuple(say(f"digest.columns.{key}") for key in ("file", "pages", "state")),
+        rows=tuple(Row(cells=(name, str(n), say(f"digest.{state}"))) for name, n, state in entries),
+    )
+    listed = [{"name": name, "pages": count, "state": state} for name, count, state in entries]
+    return Part(facts=(table,), data={"files": listed})
+
+
+def _state(file: FileText) -> str:
+    if file.unread_pages:
+        return "partly_read"
+    return "read" if any(text.strip() for text in file.pages.values()) else "blank"

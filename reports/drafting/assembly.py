@@ -1,0 +1,125 @@
+"""The last step of a report. Its output is the report, so none exists until every part does."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from typing import ClassVar
+
+from django.utils import timezone, translation
+from pydantic import JsonValue
+
+from reports import writers
+from reports.document import Block, Detail, Document, Heading, Paragraph, Section
+from reports.drafting.parts import Part
+from reports.drafting.topic import Cover
+from reports.wording import Language, Wording
+from tasks.events import Failure, Job, Outcome, Output, Pool, Run, Value
+
+
+class Assemble(Job, frozen=True):
+    kind: ClassVar[str] = "report.assemble"
+    pool: ClassVar[Pool] = Pool.AI
+
+    template: str
+    language: Language
+    title: str
+    cover: Cover
+    sections: tuple[tuple[str, str], ...]  # each one's key and title, in the order of printing
+
+
+class ReportResult(Value, frozen=True):
+    template: str
+    language: Language
+    writer: str
+    flagged_figures: int
+    unavailable_sections: tuple[str, ...]
+
+
+def assemble(job: Assemble, run: Run) -> Output:
+    say, today = Wording(job.language), timezone.localdate()
+    outcomes = defaultdict(list)
+    for key, outcome in run.inputs.items():
+        outcomes[key.partition(".")[0]].append(outcome)
+    sections = tuple(_section(key, title, outcomes[key], say) for key, title in job.sections)
+    writer = _writer(run.inputs.values())
+    credit = say("report.built_in" if writer == writers.BUILT_IN else "report.model", name=writer)
+    document = Document(
+        template=job.template,
+        language=job.language,
+        title=job.title,
+        subject=job.cover.subject,
+        written_on=today,
+        writer=writer,
+        details=(
+            *job.cover.details,
+            Detail(label=say("report.date"), text=today.isoformat()),
+            Detail(label=say("report.writer"), text=credit),
+        ),
+        notices=(*job.cover.notices, *_notices(sections, say)),
+        sections=sections,
+    )
+    result = ReportResult(
+        template=job.template,
+        language=job.language,
+        writer=writer,
+        flagged_figures=sum(len(section.flagged_figures) for section in sections),
+        unavailable_sections=tuple(section.key for section in sections if section.unavailable),
+    )
+    return Output(document, result)
+
+
+def _section(key: str, title: str, outcomes: Sequence[Outcome], say: Wording) -> Section:
+    parts = [outcome.value(Part) for outcome in outcomes]
+    blocks = (
+        block
+        for part, outcome in zip(parts, outcomes, strict=True)
+        for block in _blocks(part, outcome.error, say)
+    )
+    footnotes = dict.fromkeys(note for part in parts for note in part.footnotes)
+    return Section(
+        key=key,
+        title=title,
+        blocks=(*blocks, *footnotes),
+        data=_merged(parts),
+        flagged_figures=tuple(dict.fromkeys(f for part in parts for f in part.flagged_figures)),
+        unavailable=any(outcome.error for outcome in outcomes),
+    )
+
+
+def _blocks(part: Part, error: Failure | None, say: Wording) -> Iterator[Block]:
+    yield from part.blocks()
+    if part.flagged_figures:
+        figures = say("semicolon").join(part.flagged_figures)
+        yield Paragraph(tone="warning", text=say("report.flagged", figures=figures))
+    if error:
+        if part.label:
+            yield Heading(text=part.label)
+        with translation.override(say("django_language")):
+            reason = error.message
+        yield Paragraph(tone="warning", text=say("report.unavailable", reason=reason))
+
+
+def _merged(parts: Iterable[Part]) -> dict[str, JsonValue]:
+    """Lists under one key are joined: each item's part gives one entry of `items`."""
+    data: dict[str, JsonValue] = {}
+    for key, value in (entry for part in parts for entry in part.data.items()):
+        earlier = data.setdefault(key, value)
+        if earlier is not value and isinstance(earlier, list) and isinstance(value, list):
+            earlier.extend(value)
+    return data
+
+
+def _writer(outcomes: Iterable[Outcome]) -> str:
+    """Several are named if the settings changed before a retry."""
+    names = dict.fromkeys(outcome.value(Part).writer for outcome in outcomes if not outcome.error)
+    model = writers.configured()
+    return ", ".join(names) or (model.name if model else writers.BUILT_IN)
+
+
+def _notices(sections: Sequence[Section], say: Wording) -> Iterator[Paragraph]:
+    marked = {
+        "report.has_unavailable": [each.title for each in sections if each.unavailable],
+        "report.has_flagged": [each.title for each in sections if each.flagged_figures],
+    }
+    for key, titles in marked.items():
+        if titles:
+            yield Paragraph(tone="warning", text=say(key, sections=say.join(titles)))

@@ -1,0 +1,68 @@
+"""Turns a request for a report into steps.
+
+The plan is flat: a section that waits for another waits for its parts themselves, so no joining
+step stands between two calls to the model.
+"""
+
+from typing import ClassVar
+
+from reports.drafting.assembly import Assemble
+from reports.drafting.parts import Brief, Part
+from reports.drafting.topic import Order, Topic
+from reports.summaries.languages import detect
+from reports.topics import TOPICS
+from reports.wording import Language, Wording
+from tasks import bus
+from tasks.events import BatchText, Branch, FanOut, FileText, Job, Pool, Problem, Run
+
+
+class ReadBatch(Job, frozen=True):
+    """Plans a report once the OCR batch that it reads has completed."""
+
+    kind: ClassVar[str] = "report.read_batch"
+    pool: ClassVar[Pool] = Pool.AI
+
+    order: Order
+
+
+def read_batch(job: ReadBatch, run: Run) -> FanOut:
+    batch_id = job.order.batch_id
+    if batch := batch_id and bus.output(run.owner_id, batch_id, BatchText):
+        return plan(job.order, batch)
+    raise Problem("batch_reopened", "The batch is being read again. Retry this once it has ended.")
+
+
+def plan(order: Order, batch: BatchText | None = None) -> FanOut:
+    template = order.template
+    topic = TOPICS[template.about].open(order, batch)
+    language = order.language or _language_of(topic)
+    say = Wording(language)
+    context = tuple(topic.context(say))
+    branches: dict[str, list[Branch]] = {}
+    for section in template.in_writing_order():
+        brief = Brief(
+            section=section, language=language, instructions=template.instructions, context=context
+        )
+        after = tuple(branch.key for key in section.awaited for branch in branches[key])
+        branches[section.key] = [
+            Branch(
+                key=f"{section.key}.{number}",
+                job=job,
+                label=job.label or section.title.read(language),
+                after=after,
+                fallback=Part(label=job.label) if section.fallback else None,
+            )
+            for number, job in enumerate(topic.parts(brief))
+        ]
+    last = Assemble(
+        template=order.name,
+        language=language,
+        title=template.title.read(language),
+        cover=topic.cover(say),
+        sections=tuple((each.key, each.title.read(language)) for each in template.sections),
+    )
+    return FanOut(branches=tuple(each for parts in branches.values() for each in parts), then=last)
+
+
+def _language_of(topic: Topic) -> Language:
+    return "zh" if detect([FileText(name="", pages={1: topic.own_words()})]) == "zh" else "en"

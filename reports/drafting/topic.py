@@ -1,0 +1,108 @@
+"""What a kind of subject, such as a food sample, gives to the templates that are about it."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Annotated, Any, ClassVar, Self, TypeVar
+from uuid import UUID
+
+from pydantic import AfterValidator, BaseModel, ValidationError, model_validator
+
+from reports.catalogue.template import Template
+from reports.document import Detail, Paragraph
+from reports.drafting.parts import Brief, Excerpt, PartJob
+from reports.exports.layout import printable
+from reports.wording import Language, Wording
+from tasks.events import BatchText, Problem, Value
+
+M = TypeVar("M", bound=BaseModel)
+
+Typed = Annotated[str, AfterValidator(lambda text: printable(text).strip())]
+
+
+class Form(Value, frozen=True, extra="forbid", coerce_numbers_to_str=True):
+    @model_validator(mode="before")
+    @classmethod
+    def null_is_not_given(cls, typed: object) -> object:
+        if isinstance(typed, dict):
+            return {name: value for name, value in typed.items() if value is not None}
+        return typed
+
+
+class Order(Value, frozen=True):
+    """A request for a report. It holds the template, which may be edited while the task waits."""
+
+    name: str
+    template: Template
+    input: dict[str, Any]
+    language: Language | None  # None: that of the input
+    batch_id: UUID | None
+
+
+class Cover(Value, frozen=True):
+    subject: str
+    details: tuple[Detail, ...] = ()
+    notices: tuple[Paragraph, ...] = ()
+
+
+@dataclass(frozen=True)
+class Topic(ABC):
+    facts: ClassVar[Mapping[str, type[PartJob]]]  # by the names that templates use
+
+    @classmethod
+    @abstractmethod
+    def check(cls, order: Order) -> tuple[BaseModel, str]:
+        """The input as it is to be stored, and the report's subject if the input names it."""
+
+    @classmethod
+    @abstractmethod
+    def open(cls, order: Order, batch: BatchText | None) -> Self: ...
+
+    @abstractmethod
+    def own_words(self) -> str:
+        """Text that shows which language the user works in."""
+
+    @abstractmethod
+    def cover(self, say: Wording) -> Cover: ...
+
+    @abstractmethod
+    def context(self, say: Wording) -> Sequence[Excerpt]: ...
+
+    @abstractmethod
+    def parts(self, brief: Brief) -> Iterator[PartJob]:
+        """The steps that write one section: at least one."""
+
+
+def parsed(shape: type[M], typed: object, within: Sequence[str] = ("input",)) -> M:
+    try:
+        return shape.model_validate(typed)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        raise Problem(
+            "invalid_input",
+            "The value of {field} is not valid: {reason}.",
+            field=".".join(map(str, (*within, *fault["loc"]))),
+            reason=fault["msg"],
+        ) from None
+
+
+def refuse_missing(fields: Sequence[str]) -> None:
+    if fields:
+        raise Problem(
+            "missing_input",
+            "The report needs a value for {fields}. Give it in input.",
+            fields=", ".join(fields),
+        )
+
+
+def gaps(batch: BatchText | None, say: Wording) -> Iterator[Paragraph]:
+    """Warnings of what a partial batch lacks."""
+    if batch and batch.unread_files:
+        yield Paragraph(
+            tone="warning", text=say("report.unread_files", files=say.join(batch.unread_files))
+        )
+    for file in batch.files if batch else ():
+        if pages := say.ranges(file.unread_pages):
+            yield Paragraph(
+                tone="warning", text=say("report.unread_pages", file=file.name, pages=pages)
+            )

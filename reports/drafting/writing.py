@@ -1,0 +1,111 @@
+"""The steps that write one part.
+
+a PartJob ─▶ the part, from the built-in writer or from one call
+    └──────▶ Condense, one a group ─▶ Conclude ─▶ the part, or another round of Condense
+"""
+
+from collections.abc import Iterator, Sequence
+from typing import ClassVar
+
+from reports import writers
+from reports.document import Paragraph, plain_text, sources_of
+from reports.drafting import asking
+from reports.drafting.answers import titled
+from reports.drafting.parts import Brief, Excerpt, Material, Part, PartJob, Prose
+from reports.drafting.quoting import quote
+from reports.writers import ModelJob
+from tasks.events import Branch, FanOut, Output, Problem, Run
+
+LEAST_SHRINKAGE = 0.9
+
+
+class Condense(ModelJob, frozen=True):
+    """Puts the section's own question to one group of excerpts, so that citations carry over."""
+
+    kind: ClassVar[str] = "report.condense"
+
+    brief: Brief
+    excerpts: tuple[Excerpt, ...]
+
+
+class Conclude(ModelJob, frozen=True):
+    kind: ClassVar[str] = "report.conclude"
+
+    brief: Brief
+    part: Part
+    background: tuple[Excerpt, ...]
+    tokens_before: int
+
+
+def write_part(job: PartJob, run: Run) -> Output | FanOut:
+    material, section = job.gather(run), job.brief.section
+    model = writers.configured()
+    part = material.part.model_copy(update={"writer": model.name if model else writers.BUILT_IN})
+    if not (section.prompt and material.needs_prose):
+        return Output(part)
+    excerpts = [*job.given, *material.excerpts, *_earlier(job.brief, run)]
+    if model is None or (section.after and not (excerpts or part.facts)):
+        return Output(part.model_copy(update={"prose": _built_in(job, material, excerpts)}))
+    if part.facts:
+        text, sources = plain_text(part.facts), sources_of(part.facts)
+        excerpts.insert(0, Excerpt(name="Facts", text=text, sources=sources))
+    return _ask(job.brief, part, excerpts, material.background, run)
+
+
+def condense(job: Condense, run: Run) -> Output:
+    return Output(asking.ask(writers.required(), job.brief, job.excerpts, (), run))
+
+
+def conclude(job: Conclude, run: Run) -> Output | FanOut:
+    drafts = (outcome.value(Part) for outcome in run.inputs.values())
+    excerpts = [
+        each for draft in drafts for each in draft.excerpts("Draft on part of the material")
+    ]
+    answer = _ask(job.brief, job.part, excerpts, job.background, run)
+    if isinstance(answer, FanOut) and asking.tokens(excerpts) > LEAST_SHRINKAGE * job.tokens_before:
+        raise Problem(
+            "notes_too_long",
+            "The model's notes are as long as the text itself, so they cannot be combined. Raise "
+            "SCANWRIGHT_LLM_CONTEXT_TOKENS or choose a stronger model, and submit it again.",
+        )
+    return answer
+
+
+def _ask(
+    brief: Brief, part: Part, excerpts: Sequence[Excerpt], background: tuple[Excerpt, ...], run: Run
+) -> Output | FanOut:
+    model = writers.required()
+    groups = asking.divide(model, brief, excerpts)
+    if len(groups) == 1:
+        written = asking.ask(model, brief, excerpts, background, run)
+        update = {"prose": written.prose, "flagged_figures": written.flagged_figures}
+        return Output(part.model_copy(update=update))
+    return FanOut(
+        branches=tuple(
+            Branch(key=str(number), job=Condense(brief=brief, excerpts=group))
+            for number, group in enumerate(groups)
+        ),
+        then=Conclude(
+            brief=brief, part=part, background=background, tokens_before=asking.tokens(excerpts)
+        ),
+    )
+
+
+def _earlier(brief: Brief, run: Run) -> Iterator[Excerpt]:
+    """What the sections that this one waited for have said."""
+    for name in brief.section.after:
+        section, _, field = name.partition(".")
+        for key, outcome in run.inputs.items():
+            if key.partition(".")[0] == section:
+                part = outcome.value(Part)
+                yield from part.excerpts(f"{part.label} {field or section}".strip(), field)
+
+
+def _built_in(job: PartJob, material: Material, excerpts: Sequence[Excerpt]) -> tuple[Prose, ...]:
+    if material.built_in is not None:
+        return material.built_in
+    field, context = job.brief.section.answer[0], job.brief.context
+    if quotes := quote(excerpts or context, job.say):
+        return (titled(field, job.brief.language, [quotes]),)
+    # Under no field's key, so that a later section does not take this for something to quote.
+    return (Prose(key="", blocks=(Paragraph(text=job.say("report.nothing_written")),)),)

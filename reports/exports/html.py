@@ -1,0 +1,123 @@
+"""A report as HTML: a body for pages to include, and a file that needs nothing else."""
+
+from collections.abc import Callable, Iterable
+from importlib.resources import files
+
+from django.utils.html import format_html, format_html_join
+from django.utils.safestring import SafeString, mark_safe
+
+from reports.document import Block, Bullets, Chart, Heading, Paragraph, Passage, Source, Table
+from reports.exports.chart import svg
+from reports.exports.layout import Layout, column_shares
+
+STYLE = files("reports") / "static" / "reports" / "report.css"
+PAGE = """<!doctype html>
+<html lang="{language}">
+<head>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
+<title>{title} · {subject}</title>
+<style>{style}</style>
+</head>
+<body>{body}</body>
+</html>
+"""
+BODY = """
+<article class="report" lang="{language}">
+<header><h1>{title}</h1><p>{subject}</p></header>
+<table class="details">{details}</table>
+{blocks}
+{sources}
+</article>
+"""
+
+
+def render(layout: Layout) -> bytes:
+    return format_html(
+        PAGE,
+        language=layout.say("locale"),
+        title=layout.document.title,
+        subject=layout.document.subject,
+        style=mark_safe(STYLE.read_text(encoding="utf-8")),
+        body=body(layout),
+    ).encode()
+
+
+def body(layout: Layout, address: Callable[[Source], str] | None = None) -> SafeString:
+    """The report as an `<article>`, styled by the static file `reports/report.css`.
+
+    Citations link to the list of sources at the end, and each source to its `address`.
+    """
+    document = layout.document
+    details = ((each.label, _passage(each, layout)) for each in document.details)
+    return format_html(
+        BODY,
+        language=layout.say("locale"),
+        title=document.title,
+        subject=document.subject,
+        details=format_html_join("\n", '<tr><th scope="row">{}</th><td>{}</td></tr>', details),
+        blocks=_each("{}\n", (_block(block, layout) for block in layout.blocks)),
+        sources=_sources(layout, address) if layout.numbers else "",
+    )
+
+
+def _block(block: Block, layout: Layout) -> SafeString:
+    match block:
+        case Heading():
+            return format_html("<h{0}>{1}</h{0}>", block.level + 1, block.text)
+        case Paragraph():
+            return format_html('<p class="{}">{}</p>', block.tone, _passage(block, layout))
+        case Bullets():
+            items = _each("<li>{}</li>", (_passage(item, layout) for item in block.items))
+            return format_html("<{0}>{1}</{0}>", "ol" if block.numbered else "ul", items)
+        case Table():
+            return _table(block, layout)
+        case Chart():
+            return format_html(
+                "<figure>{}<figcaption>{}{}</figcaption></figure>",
+                svg(block),
+                block.title,
+                _links(block.sources, layout),
+            )
+
+
+def _table(table: Table, layout: Layout) -> SafeString:
+    rows = (
+        (_each("<td>{}</td>", row.cells[:-1]), row.cells[-1], _links(row.sources, layout))
+        for row in table.rows
+    )
+    widths = (f"{share:.0%}" for share in column_shares(table))
+    return format_html(
+        "<table><colgroup>{}</colgroup><thead><tr>{}</tr></thead><tbody>{}</tbody></table>",
+        _each('<col width="{}">', widths),
+        _each('<th scope="col">{}</th>', table.columns),
+        format_html_join("\n", "<tr>{}<td>{}{}</td></tr>", rows),
+    )
+
+
+def _sources(layout: Layout, address: Callable[[Source], str] | None) -> SafeString:
+    def entry(source: Source) -> str:
+        text = layout.describe(source)
+        return format_html('<a href="{}">{}</a>', address(source), text) if address else text
+
+    entries = ((number, entry(source)) for source, number in layout.numbers.items())
+    return format_html(
+        '<h2>{}</h2><ul class="sources">{}</ul>',
+        layout.say("sources"),
+        format_html_join("\n", '<li id="source-{0}">[{0}] {1}</li>', entries),
+    )
+
+
+def _passage(passage: Passage, layout: Layout) -> SafeString:
+    return format_html("{}{}", passage.text, _links(passage.sources, layout))
+
+
+def _links(sources: Iterable[Source], layout: Layout) -> str:
+    cited = sorted({(layout.numbers[source], layout.describe(source)) for source in sources})
+    links = format_html_join(", ", '<a href="#source-{0}" title="{1}">{0}</a>', cited)
+    return format_html("<sup>[{}]</sup>", links) if cited else ""
+
+
+def _each(pattern: str, values: Iterable[str]) -> SafeString:
+    return format_html_join("", pattern, ((value,) for value in values))

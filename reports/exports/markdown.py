@@ -1,0 +1,85 @@
+"""A report as CommonMark with pipe tables."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from reports.document import Block, Bullets, Chart, Heading, Paragraph, Passage, Source, Table
+from reports.exports.layout import Layout, printable
+
+LONGEST_BAR = 30
+MARKUP = re.compile(
+    r"""
+    [\\`*_\[\]<>|~&\#$]       # special anywhere
+    | ^[-+=]                  # starts a list or a rule
+    | (?<=\d)[.)](?=\s|$)     # after a number, may start a numbered list
+    """,
+    re.VERBOSE,
+)
+
+
+def render(layout: Layout) -> bytes:
+    return ("\n\n".join(_paragraphs(layout)) + "\n").encode()
+
+
+def _paragraphs(layout: Layout) -> Iterator[str]:
+    document, say = layout.document, layout.say
+    yield f"# {_escaped(document.title)}"
+    yield _escaped(document.subject)
+    details = ([_escaped(each.label), _passage(each, layout)] for each in document.details)
+    yield _table(["", ""], details)
+    yield from (_block(block, layout) for block in layout.blocks)
+    if layout.numbers:
+        yield f"## {say('sources')}"
+        yield "\n".join(f"- {mark} {_escaped(text)}" for mark, text in layout.references())
+
+
+def _block(block: Block, layout: Layout) -> str:
+    match block:
+        case Heading():
+            return f"{'#' * (block.level + 1)} {_escaped(block.text)}"
+        case Paragraph(tone="warning"):
+            return f"> **{_escaped(block.text)}**{_mark(block.sources, layout)}"
+        case Paragraph():
+            return ("> " if block.tone == "note" else "") + _passage(block, layout)
+        case Bullets():
+            return "\n".join(
+                f"{f'{number}.' if block.numbered else '-'} {_passage(item, layout)}"
+                for number, item in enumerate(block.items, start=1)
+            )
+        case Table():
+            rows = (
+                [
+                    *map(_escaped, row.cells[:-1]),
+                    _escaped(row.cells[-1]) + _mark(row.sources, layout),
+                ]
+                for row in block.rows
+            )
+            return _table([_escaped(column) for column in block.columns], rows)
+        case Chart():
+            return _chart(block, layout)
+
+
+def _chart(chart: Chart, layout: Layout) -> str:
+    """Bars of block characters: unlike an embedded picture, they show in every viewer."""
+    rows = (
+        [_escaped(bar.label), f"{'█' * length} {bar.text}"]
+        for bar, length in zip(chart.bars, chart.lengths(LONGEST_BAR), strict=True)
+    )
+    return _table(["", _escaped(chart.title) + _mark(chart.sources, layout)], rows)
+
+
+def _table(columns: list[str], rows: Iterable[list[str]]) -> str:
+    lines = [columns, ["---"] * len(columns), *rows]
+    return "\n".join(f"| {' | '.join(cells)} |" for cells in lines)
+
+
+def _passage(passage: Passage, layout: Layout) -> str:
+    return _escaped(passage.text) + _mark(passage.sources, layout)
+
+
+def _mark(sources: tuple[Source, ...], layout: Layout) -> str:
+    return f" {layout.citation(sources)}" if sources else ""
+
+
+def _escaped(text: str) -> str:
+    return MARKUP.sub(r"\\\g<0>", " ".join(printable(text).split()))

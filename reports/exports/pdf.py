@@ -1,0 +1,51 @@
+"""A report as a PDF on A4. `report.typ` holds its look."""
+
+from reports.document import Block, Bullets, Chart, Heading, Paragraph, Passage, Table
+from reports.exports import typesetting
+from reports.exports.chart import svg
+from reports.exports.layout import Layout, column_shares, printable
+
+
+def render(layout: Layout) -> bytes:
+    document = layout.document
+    return typesetting.pdf(
+        {
+            "language": document.language,
+            "title": document.title,
+            "subject": document.subject,
+            "page_number": layout.say("page_number", page="{page}", pages="{pages}"),
+            "details": [(each.label, _passage(each, layout)) for each in document.details],
+            "blocks": [_block(block, layout) for block in layout.blocks],
+            "sources_title": layout.say("sources"),
+            "sources": layout.references(),
+        }
+    )
+
+
+def _block(block: Block, layout: Layout) -> dict[str, object]:
+    fields: dict[str, object]
+    match block:
+        case Heading():
+            fields = {"level": block.level, "text": printable(block.text)}
+        case Paragraph():
+            fields = {"tone": block.tone, **_passage(block, layout)}
+        case Bullets():
+            items = [_passage(item, layout) for item in block.items]
+            fields = {"numbered": block.numbered, "items": items}
+        case Table():
+            rows = [
+                {"cells": [*map(printable, row.cells)], "mark": layout.citation(row.sources)}
+                for row in block.rows
+            ]
+            fields = {"columns": block.columns, "shares": column_shares(block), "rows": rows}
+        case Chart():
+            fields = {
+                "svg": svg(block),
+                "text": block.title,
+                "mark": layout.citation(block.sources),
+            }
+    return {"kind": block.kind, **fields}
+
+
+def _passage(passage: Passage, layout: Layout) -> dict[str, str]:
+    return {"text": printable(passage.text), "mark": layout.citation(passage.sources)}

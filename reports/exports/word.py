@@ -1,0 +1,140 @@
+"""A report as a Word document that can be edited, or handed on as it is."""
+
+import re
+from collections.abc import Sequence
+from datetime import datetime, time
+from io import BytesIO
+
+from docx.shared import Emu, Pt
+from docx.text.paragraph import Paragraph as WordParagraph
+
+from reports.document import Block, Bullets, Chart, Heading, Paragraph, Row, Source, Table
+from reports.exports import typesetting
+from reports.exports.chart import svg
+from reports.exports.layout import Layout, column_shares, printable
+from reports.exports.word_styles import TEXT_WIDTH, TINT, blank_document, element
+
+TONES = {"plain": "Normal", "note": "Note", "warning": "Warning"}
+PAGE_FIELDS = {"{page}": "PAGE", "{pages}": "NUMPAGES"}
+
+
+def render(layout: Layout) -> bytes:
+    return WordFile(layout).written()
+
+
+class WordFile:
+    def __init__(self, layout: Layout) -> None:
+        self.layout = layout
+        self.word = blank_document(layout.say("locale"))
+        self.follows_table = False
+        # python-docx searches every style each time that one is set by name.
+        self.style_ids = {style.name: style.style_id for style in self.word.styles}
+
+    def written(self) -> bytes:
+        document = self.layout.document
+        self.describe()
+        self.number_pages()
+        self.paragraph(document.title, "Title")
+        self.paragraph(document.subject, "Subtitle")
+        details = [Row(cells=(d.label, d.text), sources=d.sources) for d in document.details]
+        self.table(details, (0.24, 0.76), labels_on_top=False)
+        for block in self.layout.blocks:
+            self.block(block)
+        if self.layout.numbers:
+            self.paragraph(self.layout.say("sources"), "Heading 1")
+        for mark, text in self.layout.references():
+            self.paragraph(f"{mark} {text}", "Source")
+        self.word.save(buffer := BytesIO())
+        return buffer.getvalue()
+
+    def describe(self) -> None:
+        document, properties = self.layout.document, self.word.core_properties
+        properties.title = printable(document.title)[:255]
+        properties.author = properties.last_modified_by = "Scanwright"
+        properties.comments = ""
+        properties.created = properties.modified = datetime.combine(document.written_on, time())
+
+    def number_pages(self) -> None:
+        footer = self.word.sections[0].footer.paragraphs[0]
+        pattern = self.layout.say("page_number", page="{page}", pages="{pages}")
+        for piece in re.split(r"({\w+})", pattern):
+            if field := PAGE_FIELDS.get(piece):
+                xml = f'<w:fldSimple w:instr="{field}"><w:r><w:t>1</w:t></w:r></w:fldSimple>'
+                footer._p.append(element(xml))
+            else:
+                footer.add_run(piece)
+
+    def block(self, block: Block) -> None:
+        match block:
+            case Heading():
+                self.paragraph(block.text, f"Heading {block.level}")
+            case Paragraph():
+                self.paragraph(block.text, TONES[block.tone], block.sources)
+            case Bullets(numbered=True):
+                self.numbered_list(block)
+            case Bullets():
+                for item in block.items:
+                    self.paragraph(item.text, "List Bullet", item.sources)
+            case Table():
+                rows = [Row(cells=block.columns), *block.rows]
+                self.table(rows, column_shares(block), labels_on_top=True)
+            case Chart():
+                self.chart(block)
+
+    def numbered_list(self, bullets: Bullets) -> None:
+        """Each list gets a numbering of its own, or Word counts on from the list before."""
+        numberings = self.word.part.numbering_part.element
+        shared = numberings.num_having_numId(
+            self.word.styles["List Number"].element.pPr.numPr.numId.val
+        )
+        numbering = numberings.add_num(shared.abstractNumId.val)
+        numbering.add_lvlOverride(ilvl=0).add_startOverride(1)
+        for item in bullets.items:
+            paragraph = self.paragraph(item.text, "List Number", item.sources)
+            properties = paragraph._p.get_or_add_pPr().get_or_add_numPr()
+            properties.get_or_add_ilvl().val = 0
+            properties.get_or_add_numId().val = numbering.numId
+
+    def table(self, rows: Sequence[Row], shares: Sequence[float], *, labels_on_top: bool) -> None:
+        table = self.word.add_table(rows=0, cols=len(shares), style="Report Table")
+        table.autofit = False
+        for column, share in zip(table.columns, shares, strict=True):
+            column.width = Emu(round(TEXT_WIDTH * share))
+        for index, row in enumerate(rows):
+            line = table.add_row()
+            is_header = labels_on_top and index == 0
+            line._tr.get_or_add_trPr().append(element("<w:cantSplit/>"))
+            if is_header:
+                line._tr.get_or_add_trPr().append(element("<w:tblHeader/>"))
+            for place, (cell, text) in enumerate(zip(line.cells, row.cells, strict=True)):
+                is_label = is_header or (place == 0 and not labels_on_top)
+                sources = row.sources if place == len(shares) - 1 else ()
+                style = "Table Heading" if is_label else "Table Text"
+                self.fill(cell.paragraphs[0], text, style, sources)
+                if is_label:
+                    shading = element(f'<w:shd w:val="clear" w:fill="{TINT}"/>')
+                    cell._tc.get_or_add_tcPr().append(shading)
+                if is_header:
+                    cell.paragraphs[0].paragraph_format.keep_with_next = True
+        self.follows_table = True
+
+    def chart(self, chart: Chart) -> None:
+        figure = self.paragraph("", "Figure")
+        figure.paragraph_format.keep_with_next = True
+        picture = figure.add_run().add_picture(BytesIO(typesetting.png(svg(chart))), TEXT_WIDTH)
+        picture._inline.docPr.set("descr", chart.title)
+        self.paragraph(chart.title, "Caption", chart.sources)
+
+    def paragraph(self, text: str, style: str, sources: Sequence[Source] = ()) -> WordParagraph:
+        paragraph = self.word.add_paragraph()
+        self.fill(paragraph, text, style, sources)
+        if self.follows_table and style == "Normal":  # a table has no spacing of its own
+            paragraph.paragraph_format.space_before = Pt(8)
+        self.follows_table = False
+        return paragraph
+
+    def fill(self, into: WordParagraph, text: str, style: str, sources: Sequence[Source]) -> None:
+        into._p.style = self.style_ids[style]
+        into.add_run(printable(text))
+        if sources:
+            into.add_run(self.layout.citation(sources))._r.style = self.style_ids["Citation"]

@@ -1,0 +1,58 @@
+"""Puts the comparison of a result with its limit into words."""
+
+from collections.abc import Iterator
+from decimal import Decimal
+
+from reports.food_safety.sample import FailedItem
+from reports.inspections.measures import Assessment, PlanCount, Verdict, compare
+from reports.wording import Wording
+
+
+def assess(item: FailedItem) -> Assessment:
+    return compare(item.result, item.limit, item.unit, item=item.name)
+
+
+def finding(assessment: Assessment, say: Wording) -> str:
+    flags = (say(f"flag.{flag}") for flag in dict.fromkeys(assessment.flags))
+    return say.sentences(*_sentences(assessment, say), *flags)
+
+
+def _sentences(assessment: Assessment, say: Wording) -> Iterator[str]:
+    match assessment:
+        case Assessment(verdict=Verdict.NOT_COMPARABLE):
+            yield say("finding.not_comparable", reason=say(f"reason.{assessment.reason}"))
+        case Assessment(verdict=Verdict.WITHIN_LIMIT):
+            yield say("finding.within")
+        case Assessment(verdict=Verdict.PROHIBITED_FOUND):
+            yield say("finding.prohibited")
+        case Assessment(plan=PlanCount() as plan):
+            yield from _plan(plan, assessment.unit, say)
+        case Assessment(
+            value=Decimal() as value, bound=Decimal() as bound, excess=Decimal() as gap
+        ):
+            figures = {"value": value, "bound": bound, "excess": gap}
+            measured = {name: _measured(each, assessment.unit) for name, each in figures.items()}
+            above = value >= bound and assessment.verdict is not Verdict.BELOW_MINIMUM
+            if gap:  # a result can equal a limit that excludes it, as 5 does "<5"
+                yield say("finding.above" if above else "finding.below", **measured)
+            if percent := assessment.excess_percent:
+                key = "finding.times" if above else "finding.short"
+                yield say(key, ratio=assessment.ratio, percent=percent)
+
+
+def _plan(plan: PlanCount, unit: str, say: Wording) -> Iterator[str]:
+    yield say("finding.plan", n=plan.n, c=plan.c, m=_measured(plan.m, unit), above_m=plan.above_m)
+    if plan.maximum is not None:
+        maximum = _measured(plan.maximum, unit)
+        yield say("finding.plan_maximum", maximum=maximum, above_maximum=plan.above_maximum)
+
+
+def _measured(value: Decimal, unit: str) -> str:
+    return f"{value:f}{' ' if unit[:1].isalpha() else ''}{unit}"
+
+
+def with_unit(typed: str, unit: str, say: Wording) -> str:
+    """A result or limit as typed, and its unit where that stood in a column of its own."""
+    if typed[-1:].isdigit() and unit.strip("/- "):
+        return f"{typed} {unit}"
+    return typed or say("blank")

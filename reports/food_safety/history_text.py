@@ -1,0 +1,176 @@
+"""Puts the facts of the inspection history into sentences, tables and charts that cite their rows."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+
+from reports.document import Bar, Block, Chart, Heading, Paragraph, Row, Source, Table
+from reports.food_safety.findings import with_unit
+from reports.inspections.history.facts import (
+    BusinessHistory,
+    Case,
+    Count,
+    FoodRisk,
+    ItemCount,
+    Period,
+    RelatedCase,
+    RelatedCases,
+    Trend,
+)
+from reports.wording import Wording
+
+
+def risks(found: Sequence[FoodRisk], say: Wording) -> Iterator[Block]:
+    if not found:
+        yield Paragraph(text=say("risk.none"))
+    for risk in found:
+        yield Heading(text=say(f"risk.{risk.match}", name=risk.matched))
+        yield Paragraph(text=_totals(risk, say), sources=_cite(risk.failed, risk.passed))
+        if risk.items:
+            yield _item_counts(risk.items, say)
+        if risk.other_items:
+            yield Paragraph(tone="note", text=say("risk.other_items", count=risk.other_items))
+        if risk.failed.total:
+            yield from _trend(risk, say)
+
+
+def _totals(risk: FoodRisk, say: Wording) -> str:
+    rate = say("risk.no_rate")
+    if risk.rate:
+        key = "risk.rate" if risk.rate.years else "risk.rate_undated"
+        rate = say(key, **dict(risk.rate) | {"years": say.ranges(risk.rate.years)})
+    passed = say("risk.passed", count=risk.passed.total) if risk.passed.total else ""
+    return say.sentences(say("risk.failed", count=risk.failed.total), passed, rate)
+
+
+def _trend(risk: FoodRisk, say: Wording) -> Iterator[Block]:
+    measure = "rates" if risk.trend_of_rates else "counts"
+    sentences = [say(f"risk.trend_of_{measure}.{risk.trend}")]
+    if measure == "counts" and risk.trend is not Trend.UNKNOWN:
+        sentences.append(say("risk.counts_caveat"))
+    if risk.undated:
+        sentences.append(say("risk.undated", count=risk.undated))
+    yield Paragraph(text=say.sentences(*sentences))
+    if risk.periods:
+        title = say(f"risk.chart_of_{measure}", name=risk.matched)
+        yield Chart(title=title, bars=_bars(risk))
+        yield _periods(risk, say)
+
+
+def _bars(risk: FoodRisk) -> tuple[Bar, ...]:
+    """The chart shows what the trend was judged on."""
+    if risk.trend_of_rates:
+        rated = ((p.label, p.percent) for p in risk.periods if p.percent is not None)
+        return tuple(Bar(label=at, value=float(rate), text=f"{rate:f}%") for at, rate in rated)
+    counted = ((period.label, period.failed.total) for period in risk.periods)
+    return tuple(Bar(label=at, value=count, text=str(count)) for at, count in counted)
+
+
+def _periods(risk: FoodRisk, say: Wording) -> Table:
+    keys = ("period", "failed", "passed", "rate") if risk.passed.total else ("period", "failed")
+
+    def row(period: Period) -> Row:
+        rate = say("blank") if period.percent is None else f"{period.percent:f}%"
+        cells = (period.label, str(period.failed.total), str(period.passed.total), rate)
+        return Row(cells=cells[: len(keys)], sources=_cite(period.failed, period.passed))
+
+    return _table(keys, map(row, risk.periods), say)
+
+
+def cases(found: Sequence[RelatedCases], say: Wording) -> Iterator[Block]:
+    for related in found:
+        yield Heading(text=related.item)
+        if related.total:
+            cited = Count(total=related.total, rows=[each.case.source for each in related.cases])
+            yield Paragraph(text=say("cases.total", count=related.total), sources=_cite(cited))
+            keys = ("date", "food", "producer", "result", "limit", "match")
+            yield _table(keys, (_related(each, say) for each in related.cases), say)
+        else:
+            yield Paragraph(text=say("cases.none"))
+
+
+def _related(related: RelatedCase, say: Wording) -> Row:
+    case = related.case
+    producer = say("cases.misused", name=case.producer) if case.name_misused else case.producer
+    match = say(f"cases.match.{related.match}")
+    return _row(case, (producer, *_figures(case, say), match), say)
+
+
+def business(name: str, record: BusinessHistory, say: Wording) -> Iterator[Block]:
+    if record.failed.total or record.passed.total:
+        yield from _own_record(record, say)
+    else:
+        yield Paragraph(text=say("business.none", name=name))
+    if misused := record.misused.total:
+        yield Paragraph(text=say("business.misused", count=misused), sources=_cite(record.misused))
+    if record.inspections:
+        yield Heading(text=say("business.latest"))
+        latest = (inspection.case for inspection in record.inspections)
+        rows = (
+            _row(
+                case,
+                (say("business.passed") if case.passed else case.item, *_figures(case, say)),
+                say,
+            )
+            for case in latest
+        )
+        yield _table(("date", "food", "item", "result", "limit"), rows, say)
+
+
+def _own_record(record: BusinessHistory, say: Wording) -> Iterator[Block]:
+    sentences = [say("business.failed", count=record.failed.total)]
+    if record.failed.total:
+        producer, seller = record.failed_as_producer.total, record.failed_as_seller.total
+        sentences.append(say("business.roles", producer=producer, seller=seller))
+    if record.passed.total:
+        sentences.append(say("risk.passed", count=record.passed.total))
+    yield Paragraph(text=say.sentences(*sentences), sources=_cite(record.failed, record.passed))
+    for item in record.repeated:
+        text = say("business.repeated", item=item.name, count=item.failures.total)
+        yield Paragraph(tone="warning", text=text, sources=_cite(item.failures))
+    if record.items:
+        if not record.repeated:
+            yield Paragraph(text=say("business.no_repeat"))
+        yield _item_counts(record.items, say)
+
+
+def _item_counts(items: Iterable[ItemCount], say: Wording) -> Table:
+    rows = (Row(cells=(i.name, str(i.failures.total)), sources=_cite(i.failures)) for i in items)
+    return _table(("item", "failures"), rows, say)
+
+
+def _figures(case: Case, say: Wording) -> tuple[str, str]:
+    if (found := case.assessment) is None:
+        return "", ""
+    return with_unit(found.result, found.unit, say), with_unit(found.limit, found.unit, say)
+
+
+def _row(case: Case, further: Iterable[str], say: Wording) -> Row:
+    cells = (case.date.isoformat() if case.date else "", case.food, *further)
+    return Row(
+        cells=tuple(cell or say("blank") for cell in cells),
+        sources=_cite(Count(total=1, rows=(case.source,))),
+    )
+
+
+def _table(keys: Iterable[str], rows: Iterable[Row], say: Wording) -> Table:
+    return Table(columns=tuple(say(f"history.columns.{key}") for key in keys), rows=tuple(rows))
+
+
+def _cite(*counts: Count) -> tuple[Source, ...]:
+    """One source for each sheet that holds a count's rows."""
+    sources = []
+    for count in counts:
+        sheets = defaultdict(list)
+        for cited in sorted(count.rows, key=lambda cited: cited.row):
+            sheets[cited.file, cited.sheet].append(cited)
+        sources += [
+            Source(
+                file=file,
+                sheet=sheet,
+                rows=tuple(each.row for each in rows),
+                record_ids=tuple(each.record_id for each in rows),
+                among=count.total if count.total > len(count.rows) else None,
+            )
+            for (file, sheet), rows in sheets.items()
+        ]
+    return tuple(sources)

@@ -1,0 +1,66 @@
+"""The parts of a help report that come from the owner's imported inspections."""
+
+from abc import abstractmethod
+from collections.abc import Iterable
+from typing import ClassVar
+
+from pydantic import JsonValue
+
+from reports.document import Block, Paragraph
+from reports.drafting.parts import Material, Part, PartJob
+from reports.food_safety import history_text
+from reports.food_safety.sample import Sample
+from reports.inspections import history
+from tasks.events import Run
+
+
+class HistoryJob(PartJob, frozen=True):
+    sample: Sample
+
+    def gather(self, run: Run) -> Material:
+        if history.has_records(run.owner_id):
+            return self.look_up(run.owner_id)
+        return _material([Paragraph(text=self.say("history.none_imported"))], {}, found=False)
+
+    @abstractmethod
+    def look_up(self, owner_id: int) -> Material: ...
+
+    @property
+    def item_names(self) -> list[str]:
+        return list(dict.fromkeys(item.name for item in self.sample.items))
+
+
+class ReviewFoodHistory(HistoryJob, frozen=True):
+    kind: ClassVar[str] = "report.food_history"
+
+    def look_up(self, owner_id: int) -> Material:
+        risks = history.risk_history(owner_id, self.sample.food_name, self.sample.food_category)
+        data: JsonValue = [risk.model_dump(mode="json") for risk in risks]
+        return _material(history_text.risks(risks, self.say), {"foods": data}, found=bool(risks))
+
+
+class FindRelatedCases(HistoryJob, frozen=True):
+    kind: ClassVar[str] = "report.related_cases"
+
+    def look_up(self, owner_id: int) -> Material:
+        food, category = self.sample.food_name, self.sample.food_category
+        related = history.related_cases(owner_id, self.item_names, food, category)
+        data: JsonValue = [each.model_dump(mode="json") for each in related]
+        found = any(each.total for each in related)
+        return _material(history_text.cases(related, self.say), {"items": data}, found=found)
+
+
+class ReviewBusinessHistory(HistoryJob, frozen=True):
+    kind: ClassVar[str] = "report.business_history"
+
+    def look_up(self, owner_id: int) -> Material:
+        name = self.sample.enterprise_name
+        record = history.business_history(owner_id, name, self.item_names)
+        blocks = history_text.business(name, record, self.say)
+        found = bool(record.failed.total or record.passed.total)
+        return _material(blocks, record.model_dump(mode="json"), found=found)
+
+
+def _material(facts: Iterable[Block], data: dict[str, JsonValue], *, found: bool) -> Material:
+    part = Part(facts=tuple(facts), data={"has_history": found, **data})
+    return Material(part=part, built_in=(), needs_prose=found)
