@@ -17,7 +17,7 @@ _OPENING, _CLOSING = "(（[［【〔", ")）]］】〕"
 _LOOK_ALIKES = str.maketrans("аαɑвβсеоκкмрт已巳", "aaabbceokkmpt己己")
 _UNIT = r"(?:[mμµunk]?g|cfu|mpn|mmol|meq)\s*[/／]\s*\d*[a-z]+|%(?:vol)?"
 _LIMIT = re.compile(
-    rf"[≤≥≦≧<>＜＞]|不得|应符合|n\s*[=＝]\s*\d|^[\d.~～×-]+\s*(?:$|[%％]$|[a-zμµ]+\s*/)",
+    r"[≤≥≦≧<>＜＞]|不得|应符合|n\s*[=＝]\s*\d|^[\d.~～×-]+\s*(?:$|[%％]$|[a-zμµ]+\s*/)",
     re.IGNORECASE,
 )
 _TRAILING_UNIT = re.compile(rf"[,，/]\s*({_UNIT})\s*$", re.IGNORECASE)
@@ -25,7 +25,8 @@ _QUALIFIER = re.compile(
     r"及其.*盐.*|及其铝色淀|[,，]?以.+计.*|的?残留量?$|的?含量$|(?<=[菌母])(?:计数|总数|数)$|超标$"
     r"|anditss?\w*salts?|residues?$"
 )
-_KEPT_IN_BRACKETS = re.compile(r"[abk]|[bgm]\d|\d-[一-鿿]+")  # 苯并[a]芘 is not 苯并[b]荧蒽
+# Brackets that belong to the name: 苯并[a]芘, 黄曲霉毒素(B1), 邻苯二甲酸二(2-乙基)己酯
+_PART_OF_NAME = re.compile(r"(?:(?<=苯并)|(?<=benzo))\W([a-z])\W|[(\[]([bgm]\d|\d-[一-鿿]+)[)\]]")
 
 
 @dataclass(frozen=True)
@@ -68,7 +69,7 @@ def has_minimum(name: str) -> bool:
 @lru_cache(maxsize=4096)
 def food_key(name: str) -> str:
     """Without flavour, grade or pack size: 花生酥（原味）200g is 花生酥."""
-    bare = fold("".join(piece for piece, inside in pieces(name) if inside is None))
+    bare = fold(unbracketed(name))
     bare = re.sub(r"[\d.]+(?:k?g|ml|l|千?克|毫?升)(?:/.)?$", "", bare)
     return (_letters(bare) or _letters(fold(name)))[-KEY_LENGTH:]
 
@@ -76,12 +77,16 @@ def food_key(name: str) -> str:
 @lru_cache(maxsize=4096)
 def category_key(name: str) -> str:
     """Its levels from broad to fine, parted by ">": 糕点-->月饼 is 糕点>月饼."""
-    levels = (food_key(level) for level in re.split(r"-*>|→|/", fold(name).replace("、", "|")))
-    return ">".join(level for level in levels if level)[-KEY_LENGTH:]
+    levels = (
+        "、".join(filter(None, map(_letters, level.split("、"))))
+        for level in re.split("[>→]", unbracketed(fold(name)))
+    )
+    return ">".join(dict.fromkeys(level for level in levels if level))[-KEY_LENGTH:]
 
 
+@lru_cache(maxsize=4096)
 def business_key(name: str) -> str:
-    """Blind to spacing, brackets and 有限责任公司 against 有限公司. A branch stays its own business."""
+    """Blind to spacing, brackets and the 责任 of 有限责任公司. A branch is its own business."""
     name = re.sub(
         r"\((?:分装|监制|出品|委托|生产|经销|总经销|代理|个体工商户)[商方]?\)", "", fold(name)
     )
@@ -90,7 +95,11 @@ def business_key(name: str) -> str:
 
 def fold(text: str) -> str:
     """Without differences of width, case and spacing."""
-    return "".join(unicodedata.normalize("NFKC", text).casefold().split())
+    return "".join(unicodedata.normalize("NFKC", text).casefold().split()) if text else ""
+
+
+def unbracketed(text: str) -> str:
+    return "".join(piece for piece, inside in pieces(text) if inside is None)
 
 
 def pieces(text: str) -> Iterator[tuple[str, str | None]]:
@@ -111,12 +120,8 @@ def pieces(text: str) -> Iterator[tuple[str, str | None]]:
 
 
 def _stem(name: str) -> str:
-    kept = (
-        piece
-        for piece, inside in pieces(fold(name).translate(_LOOK_ALIKES))
-        if inside is None or _KEPT_IN_BRACKETS.fullmatch(inside)
-    )
-    return _QUALIFIER.sub("", _QUALIFIER.sub("", "".join(kept)))
+    name = _PART_OF_NAME.sub(r"\1\2", fold(name).translate(_LOOK_ALIKES))
+    return _QUALIFIER.sub("", _QUALIFIER.sub("", unbracketed(name)))
 
 
 def _letters(text: str) -> str:

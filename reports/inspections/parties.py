@@ -1,9 +1,9 @@
 """Which businesses a row names, in which roles, and whether it counts against them."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import lru_cache
 
 from reports.inspections.items import KEY_LENGTH, business_key, fold
 
@@ -22,7 +22,7 @@ class Party:
 
 
 _ROLES = {
-    Role.PRODUCER: "[受被]委?托(?:生产|制造|加工)?|生产(?:加工)?|制造|加工|分装|养殖|种植|屠宰|标[示称识]",
+    Role.PRODUCER: "[受被]委?托(?:生产|制造|加工)?|生产(?:加工)?|制造|加工|分装|养殖|标[示称识]",
     Role.PRINCIPAL: "委托(?:生产|制造|加工)?|出品|监制|(?:商标|品牌)?授权(?:许可)?|品牌|运营",
     Role.SELLER: "被抽[样检]|销售|总?经销|经营|供[货应]|总?代理|进口|(?:被抽样)?网(?:络店铺|店)",
 }
@@ -40,11 +40,7 @@ _NOBODY = frozenset({"", "无", "不详", "未知", "未标注", "未标示", "n
 
 def read_parties(producer: str, seller: str, remark: str) -> frozenset[Party]:
     """A cell may name several businesses with their roles, and so may the remark."""
-    named = {
-        *_named(producer, Role.PRODUCER),
-        *_named(seller, Role.SELLER),
-        *_named(remark, None),
-    }
+    named = _named(producer, Role.PRODUCER) | _named(seller, Role.SELLER) | _named(remark, None)
     misuse = business_key(remark) if tells_of_misuse(remark) else ""
     return frozenset(Party(key, role, _excused(key, role, misuse)) for key, role in named)
 
@@ -54,8 +50,10 @@ def tells_of_misuse(remark: str) -> bool:
     return bool(_MISUSE.search(text)) and not _DENIAL.search(text)
 
 
-def _named(cell: str, role: Role | None) -> Iterator[tuple[str, Role]]:
+@lru_cache(maxsize=4096)
+def _named(cell: str, role: Role | None) -> frozenset[tuple[str, Role]]:
     """`role` holds for a name without a label."""
+    found = set()
     for part in fold(cell).split(";"):
         labels = list(_LABEL.finditer(part))
         ends = [*(label.start() for label in labels), len(part)]
@@ -67,7 +65,8 @@ def _named(cell: str, role: Role | None) -> Iterator[tuple[str, Role]]:
         for text, its_role in names:
             for name in re.split(r"(?<=公司)[,、/]|(?<=厂)[,、/]", text.rpartition(":")[2]):
                 if its_role and (key := business_key(name)[:KEY_LENGTH]) not in _NOBODY:
-                    yield key, its_role
+                    found.add((key, its_role))
+    return frozenset(found)
 
 
 def _excused(key: str, role: Role, remark: str) -> bool:

@@ -1,0 +1,42 @@
+import json
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from django.core.files import File
+from django.core.management.base import CommandError
+
+from config.management.base import TaskCommand
+from reports.inspections import submission
+from tasks.events import Pool, Status, TaskSnapshot
+
+
+class Command(TaskCommand):
+    help = "Import inspection sheets (CSV, XLS or XLSX). Prints one line of JSON for each file."
+    pools = (Pool.FILES,)
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("files", nargs="+", type=Path, metavar="FILE")
+        super().add_arguments(parser)
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        paths: list[Path] = options["files"]
+        if missing := [str(path) for path in paths if not path.is_file()]:
+            raise CommandError(f"Not a file: {', '.join(missing)}")
+        owner_id = self.owner(options)
+        failures = sum(not self._import(owner_id, path) for path in paths)
+        if failures:
+            raise CommandError(f"{failures} of {len(paths)} files were not imported.")
+
+    def failed(self, owner_id: int, task: TaskSnapshot) -> None:
+        """One bad file does not keep the others out."""
+        reason = f"{task.error.message} [{task.error.code}]" if task.error else "Cancelled."
+        self.stderr.write(f"{task.title}: {reason}")
+
+    def _import(self, owner_id: int, path: Path) -> bool:
+        with path.open("rb") as file:
+            task_id = submission.submit(owner_id, File(file))
+        task = self.complete(owner_id, task_id)
+        if task.result:
+            self.stdout.write(json.dumps({"file": task.title, **task.result}, ensure_ascii=False))
+        return task.status is Status.COMPLETED

@@ -1,0 +1,55 @@
+"""Leads from records back to the rows that they were read from."""
+
+from collections.abc import Iterable
+
+from reports.inspections.archive import Archive
+from reports.inspections.history.facts import Case, Citation, Count, ItemCount
+from reports.inspections.models import Record
+from reports.inspections.parties import tells_of_misuse
+
+CITED = 10  # rows that a count names, at most
+ITEMS = 10  # kinds of item that a history lists, at most
+
+
+def citations(archive: Archive, record_ids: Iterable[int]) -> tuple[Citation, ...]:
+    """For each record, its row in the first import that holds it."""
+    ids = list(record_ids)
+    sources = archive.sources().filter(record__in=ids).order_by("-pk")
+    found = {
+        record_id: Citation(record_id=record_id, file=file, sheet=sheet, row=row)
+        for record_id, file, sheet, row in sources.values_list(
+            "record", "upload__name", "sheet", "row"
+        )
+    }
+    return tuple(found[pk] for pk in ids if pk in found)
+
+
+def count(archive: Archive, total: int, record_ids: Iterable[int]) -> Count:
+    return Count(total=total, rows=citations(archive, list(record_ids)[:CITED]))
+
+
+def item_count(key: str, failures: Count) -> ItemCount:
+    cited = Record.objects.filter(pk__in=[row.record_id for row in failures.rows])
+    names = (" ".join(record.item_name.split()) for record in cited.only("item"))
+    return ItemCount(name=min(names, key=len, default=key), key=key, failures=failures)
+
+
+def cases(archive: Archive, record_ids: Iterable[int]) -> list[Case]:
+    cited = citations(archive, record_ids)
+    records = Record.objects.in_bulk([source.record_id for source in cited])
+    return [_case(records[row.record_id], row) for row in cited if row.record_id in records]
+
+
+def _case(record: Record, source: Citation) -> Case:
+    return Case(
+        source=source,
+        date=record.date,
+        food=record.food,
+        category=record.category,
+        producer=record.producer,
+        seller=record.seller,
+        passed=not record.failed,
+        item=record.item_name,
+        assessment=record.assess(),
+        name_misused=tells_of_misuse(record.remark),
+    )

@@ -1,0 +1,60 @@
+"""Which records are of "this kind of food"."""
+
+from dataclasses import dataclass
+
+from django.db.models import Q
+
+from reports.inspections.archive import Archive
+from reports.inspections.history.facts import Match
+from reports.inspections.items import category_key, food_key
+from reports.inspections.models import Record, ending
+
+
+@dataclass(frozen=True)
+class Scope:
+    match: Match
+    matched: str
+    column: str  # the one that `condition` is about
+    condition: Q
+
+
+def scopes(archive: Archive, food_name: str, category: str) -> list[Scope]:
+    """The narrower first."""
+    found = (_by_name(archive, food_name), _by_category(archive, category))
+    return [scope for scope in found if scope]
+
+
+def _by_name(archive: Archive, name: str) -> Scope | None:
+    """A food's name ends in its kind. Failing 香脆花生酥, a record of plain 花生酥 will do."""
+    key = food_key(name)
+    if not key:
+        return None
+    if not archive.records().filter(_ends_in(key)).exists():
+        shorter = (key[start:] for start in range(1, len(key) - 1) if not key[start].isascii())
+        known = (k for k in shorter if archive.records().filter(food_ending=ending(k)).exists())
+        name = key = next(known, "")
+    return Scope(Match.FOOD, name, "food_ending", _ends_in(key)) if key else None
+
+
+def _ends_in(key: str) -> Q:
+    return Q(food_ending__gte=ending(key), food_ending__lt=ending(key) + b"\xff")
+
+
+def _by_category(archive: Archive, category: str) -> Scope | None:
+    """The finest of the levels given that any record has, at whichever level."""
+    levels = category_key(category).split(">")
+    if not levels[0]:
+        return None
+    known = _categories(archive.owner_id)
+    for level in reversed(levels):
+        keys = [
+            key for key in known if level in (*key.split(">"), *key.replace("、", ">").split(">"))
+        ]
+        if archive.records().filter(category_key__in=keys).exists():
+            return Scope(Match.CATEGORY, level, "category_key", Q(category_key__in=keys))
+    return None
+
+
+def _categories(owner_id: int) -> list[str]:
+    keys = Record.objects.filter(owner=owner_id).values_list("category_key", flat=True)
+    return list(keys.distinct())

@@ -1,0 +1,83 @@
+"""What the inspections app does for the bus: its kinds of step, and the events that it hears."""
+
+from uuid import UUID
+
+from django.conf import settings
+from django.db.models import Exists, OuterRef
+
+from reports.inspections import staging, storing
+from reports.inspections.archive import Archive
+from reports.inspections.jobs import KIND, Erase, ReadFile, StoreChunk, Tally
+from reports.inspections.models import Import, Source
+from reports.inspections.reading import Reading
+from reports.inspections.sheets.entries import read_entries
+from reports.inspections.sheets.files import Limits, read_sheets
+from tasks import bus
+from tasks.events import (
+    Branch,
+    FanOut,
+    HousekeepingDue,
+    Output,
+    Run,
+    TaskDeleted,
+    TaskRequested,
+    Value,
+)
+
+
+@bus.handles(ReadFile)
+def read_file(job: ReadFile, run: Run) -> FanOut:
+    limits = Limits(settings.SCANWRIGHT.max_sheet_rows, settings.SCANWRIGHT.max_expanded_size)
+    reading = Reading(run.task_id)
+    read = reading.take(read_entries(read_sheets(staging.read(job.path), limits)), run)
+    branches = (Branch(key=str(n), job=StoreChunk(path=p)) for n, p in enumerate(reading.chunks))
+    return FanOut(branches=tuple(branches), then=Tally(read=read))
+
+
+@bus.handles(StoreChunk)
+def store_chunk(job: StoreChunk, run: Run) -> Output:
+    upload = Import.objects.get(task_id=run.task_id)
+    entries = staging.read_chunk(job.path)
+    for start in range(0, len(entries), storing.BATCH):
+        run.check()
+        storing.store(upload, entries[start : start + storing.BATCH])
+    return Output(Value())
+
+
+@bus.handles(Tally)
+def tally(job: Tally, run: Run) -> Output:
+    """Counted from the rows, so that it does not matter how often a chunk was stored."""
+    elsewhere = Archive.of(run.owner_id).sources().filter(record=OuterRef("record"))
+    known = Source.objects.filter(Exists(elsewhere), upload__task_id=run.task_id).count()
+    counts = {"imported": job.read.imported - known, "duplicates": job.read.duplicates + known}
+    result = job.read.model_copy(update=counts)
+    staging.discard(run.task_id)
+    return Output(result, result)
+
+
+@bus.handles(Erase)
+def erase(job: Erase, run: Run) -> Output:
+    staging.discard(job.import_task_id)
+    upload = Import.objects.filter(task_id=job.import_task_id).first()
+    while upload and storing.erase_some(upload):
+        run.check()
+    return Output(Value())
+
+
+@bus.listens(TaskDeleted)
+def erase_deleted_import(event: TaskDeleted) -> None:
+    if event.kind == KIND:
+        _request_erasure(event.owner_id, event.task_id)
+
+
+@bus.listens(HousekeepingDue)
+def erase_what_crashes_left(event: HousekeepingDue) -> None:
+    owners = dict(Import.objects.values_list("task_id", "owner"))
+    for task_id in owners.keys() - bus.existing(list(owners)):
+        _request_erasure(owners[task_id], task_id)
+    staging.discard_orphans()
+
+
+def _request_erasure(owner_id: int, task_id: UUID) -> None:
+    plan = Erase(import_task_id=task_id)
+    bus.publish(TaskRequested(owner_id=owner_id, kind=plan.kind, title="", plan=plan, quiet=True))

@@ -1,0 +1,80 @@
+"""The first step of an import: read the whole file, and set its entries aside in chunks."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from uuid import UUID
+
+from django.utils.translation import gettext_lazy as _
+
+from reports.inspections import staging
+from reports.inspections.jobs import ImportResult, RejectedRow
+from reports.inspections.sheets.entries import Entry
+from reports.inspections.sheets.rows import Fault, Rejection
+from tasks.events import Run
+
+CHUNK = 2000
+REJECTIONS_LISTED = 200
+
+REASONS = {
+    Fault.NO_HEADER: _(
+        "This sheet was skipped, because no row has the headings of an inspection sheet."
+    ),
+    Fault.NO_FOOD: _("The row names no food."),
+    Fault.NO_OUTCOME: _("The row neither names a failed item nor says that the sample passed."),
+    Fault.TOO_MANY_CELLS: _(
+        "The row has more cells than the header, so its values may be in the wrong columns. "
+        "Put quotation marks around each cell that holds a comma."
+    ),
+    Fault.CELL_TOO_LONG: _("A cell is too long to be part of an inspection record."),
+}
+
+
+@dataclass
+class Reading:
+    """Drops what the file repeats, so that each record cites the first row that has it."""
+
+    task_id: UUID
+    chunks: list[str] = field(default_factory=list)
+    _pending: list[Entry] = field(default_factory=list)
+    _seen: set[int] = field(default_factory=set)
+    _rejected: list[RejectedRow] = field(default_factory=list)
+    _rejections: int = 0
+    _repeats: int = 0
+    _flagged: int = 0
+
+    def take(self, found: Iterable[Entry | Rejection], run: Run) -> ImportResult:
+        for one in found:
+            run.check()
+            if isinstance(one, Rejection):
+                self._reject(one)
+            elif one.fingerprint in self._seen:
+                self._repeats += 1
+            else:
+                self._keep(one)
+        self._set_aside()
+        return ImportResult(
+            imported=len(self._seen),
+            duplicates=self._repeats,
+            flagged=self._flagged,
+            rejected=tuple(self._rejected),
+            rejected_total=self._rejections,
+        )
+
+    def _keep(self, entry: Entry) -> None:
+        self._seen.add(entry.fingerprint)
+        self._flagged += bool(entry.flags)
+        self._pending.append(entry)
+        if len(self._pending) == CHUNK:
+            self._set_aside()
+
+    def _reject(self, rejection: Rejection) -> None:
+        self._rejections += 1
+        if self._rejections <= REJECTIONS_LISTED:
+            sheet, row, fault = rejection.sheet, rejection.row, rejection.fault
+            reason = str(REASONS[fault])
+            self._rejected.append(RejectedRow(sheet=sheet, row=row, code=fault, reason=reason))
+
+    def _set_aside(self) -> None:
+        if self._pending:
+            self.chunks.append(staging.save_chunk(self.task_id, len(self.chunks), self._pending))
+            self._pending = []

@@ -1,0 +1,1 @@
+"""Reads inspection sheets as regulators and food databases publish them. Free of Django."""

@@ -1,0 +1,88 @@
+"""Finds the header row of a sheet, and what each of its columns holds."""
+
+import re
+import tomllib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from pathlib import Path
+
+from reports.inspections.items import fold, unbracketed
+from reports.inspections.measures.notation import BLANKS
+
+BARS = re.compile(r"[║‖︱∥丨]|[|｜]{1,2}")
+LONGEST_HEADING = 80
+
+
+@dataclass(frozen=True, slots=True)
+class Cells:
+    """A row's text by meaning. The fields are those of `columns.toml`."""
+
+    serial: str = ""
+    number: str = ""
+    food: str = ""
+    broad_category: str = ""
+    category: str = ""
+    fine_category: str = ""
+    producer: str = ""
+    seller: str = ""
+    item: str = ""
+    result: str = ""
+    limit: str = ""
+    unit: str = ""
+    verdict: str = ""
+    sampled: str = ""
+    published: str = ""
+    produced: str = ""
+    remark: str = ""
+    detail: str = ""
+
+
+@dataclass(frozen=True)
+class Header:
+    places: tuple[tuple[int, str], ...]  # a column's index, and its field
+    width: int
+    lists_items: bool
+    lists_failures: bool  # the item column is headed 不合格项目, not 检测项目
+
+    def read(self, row: Sequence[str]) -> Cells:
+        texts: dict[str, str] = {}
+        for index, field in self.places:
+            if index >= len(row) or not (text := row[index]):
+                continue
+            if texts.get(field, "") in BLANKS:
+                texts[field] = text
+            elif field in _JOINERS and text not in BLANKS:
+                texts[field] += _JOINERS[field] + text
+        return Cells(**texts)
+
+
+_JOINERS = {"remark": "；", "detail": "；", "category": "-->"}
+_TELLING = {"item", "verdict", "number", "producer", "seller"}
+
+
+def read_header(row: Sequence[str]) -> Header | None:
+    """A header names the food, and something that makes the table one of inspections."""
+    places = tuple((index, field) for index, text in enumerate(row) if (field := field_of(text)))
+    fields = {field for _, field in places}
+    if "food" not in fields or not fields & _TELLING:
+        return None
+    items = fold("".join(row[index] for index, field in places if field == "item"))
+    return Header(places, len(row), bool(items), "不合格" in items or "failed" in items)
+
+
+@lru_cache(maxsize=4096)
+def field_of(heading: str) -> str | None:
+    if len(heading) > LONGEST_HEADING:
+        return None
+    first = BARS.split(unbracketed(fold(heading)))[0].strip("*:\ufeff").replace("_", "")
+    for part in first.split("/"):
+        if match := _headings().fullmatch(part):
+            return match.lastgroup
+    return None
+
+
+@cache
+def _headings() -> re.Pattern[str]:
+    fields = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
+    return re.compile("|".join(f"(?P<{field}>{pattern})" for field, pattern in fields.items()))
