@@ -2,6 +2,7 @@
 
 import math
 
+import cv2
 import numpy as np
 
 from ocr.recognition.runtime import Array
@@ -15,10 +16,24 @@ def height(box: Array) -> float:
     return math.dist(box[0], box[3])
 
 
+def thickness(box: Array) -> float:
+    return min(length(box), height(box))
+
+
+def aspect(box: Array) -> float:
+    return length(box) / height(box)
+
+
 def direction(box: Array) -> float:
     """Degrees clockwise from level at which the text runs."""
     across, down = box[1] - box[0]
     return math.degrees(math.atan2(down, across))
+
+
+def overlap(one: Array, other: Array) -> float:
+    """The share of the smaller box that lies in the larger."""
+    shared, _ = cv2.intersectConvexConvex(one.astype(np.float32), other.astype(np.float32))
+    return shared / min(length(box) * height(box) for box in (one, other))
 
 
 def turned(box: Array, quarters: int) -> Array:
@@ -26,6 +41,6 @@ def turned(box: Array, quarters: int) -> Array:
     return np.roll(box, -quarters, axis=0)
 
 
-def facing(box: Array, angle: float) -> Array:
-    """The same box, starting at the corner from which it runs most nearly at `angle`."""
-    return turned(box, round((angle - direction(box)) / 90))
+def level(box: Array) -> Array:
+    """The same box, starting at the corner from which it runs most nearly left to right."""
+    return turned(box, round(-direction(box) / 90))

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from onnx import ModelProto, NodeProto, helper, numpy_helper
 
+from ocr.recognition.reader import ANY_HEIGHT
 from ocr.recognition.runtime import Array
 
 # PP-OCRv6 spends most of its time in these: a 1×1 convolution, GELU, and another.
@@ -59,7 +60,7 @@ class Graph:
         rows = _node("ReduceMean", [pool.input[0]], f"{output}/row", axes=[2])
         pairs = _node("AveragePool", [*rows.output], output, kernel_shape=[1, 2], strides=[1, 2])
         self.replace([pool], [rows, pairs])
-        self._model.graph.input[0].type.tensor_type.shape.dim[2].dim_param = "any"
+        self._model.graph.input[0].type.tensor_type.shape.dim[2].dim_param = ANY_HEIGHT
 
     def quantise_products(self, bits: int) -> None:
         """Make the mixers and the output layer integer products, which need no calibration."""

@@ -1,50 +1,63 @@
-"""Decides which way a page's text runs."""
+"""Decides which way text runs, by reading it both ways."""
 
 import numpy as np
 from PIL.Image import Image
 
 from ocr.recognition import boxes
 from ocr.recognition.reader import Reader
+from ocr.recognition.reading import Reading
 from ocr.recognition.runtime import Array
 
-LONG = 2.0  # a box this many times as long as it is high shows which way its text runs
+LONG = 2.0  # a box this many times as long as it is thick shows the axis of its text
 SAMPLES, SAMPLE_LENGTH = 12, 6  # how many lines may be tried both ways, and for how many heights
-CLEAR_LEAD = 0.6
+CLEAR_LEAD, SLIGHT_LEAD = 0.6, 0.05  # in confidence, summed over the samples
+LEGIBLE = 0.75
 
 
-def page_angle(image: Image, found: list[Array], reader: Reader) -> float:
-    """Degrees clockwise from upright, from -45 to 315."""
-    lengthwise = (box if _aspect(box) >= 1 else boxes.turned(box, 1) for box in found)
-    lines = sorted((box for box in lengthwise if _aspect(box) >= LONG), key=_aspect, reverse=True)
+def quarter_turns(image: Image, found: list[Array], reader: Reader) -> int:
+    """How often the page is turned clockwise from upright. Without evidence it is not."""
+    level = [boxes.level(box) for box in found]
+    across, down = (
+        [box for box in way if boxes.aspect(box) >= LONG]
+        for way in (level, [boxes.turned(box, 1) for box in level])
+    )
+    sideways = sum(map(boxes.aspect, down)) > sum(map(boxes.aspect, across))
+    lead, convinced = 0.0, False
+    for box in sorted(down if sideways else across, key=boxes.aspect, reverse=True)[:SAMPLES]:
+        sample = _middle(box)
+        forwards, backwards = (reader.glance(image, boxes.turned(sample, q)) for q in (0, 2))
+        lead += backwards.confidence - forwards.confidence
+        convinced |= forwards.convincing or backwards.convincing
+        if convinced and abs(lead) >= CLEAR_LEAD:
+            break
+    return sideways + 2 * (lead > SLIGHT_LEAD) if convinced else 0
+
+
+def best_glance(image: Image, box: Array, reader: Reader) -> Reading:
+    """Read a level box, unless it clearly reads better another way, as stamps and margins do."""
+    best = reader.glance(image, box)
+    tallness = 1 / boxes.aspect(box)
+    if tallness >= 2.5 or (tallness >= 1.5 and not best.sure):  # a lone 1 or I is tall too
+        turns = [1, 3]
+    else:
+        turns = [2] if best.confidence < LEGIBLE else []
+    for quarters in turns:
+        other = reader.glance(image, boxes.turned(box, quarters))
+        if other.confidence >= LEGIBLE and other.worth > best.worth:
+            best = other
+    return best
+
+
+def page_angle(lines: list[Array]) -> float:
+    """The median direction in degrees clockwise, with long lines counting for more."""
     if not lines:
         return 0.0
-    axis = _axis(lines)
-    along = (boxes.facing(box, axis) for box in lines)
-    samples = [_middle(box) for box in along if _aspect(box) >= LONG][:SAMPLES]
-    return axis + 180 if _upside_down(image, samples, reader) else axis
-
-
-def _aspect(box: Array) -> float:
-    return boxes.length(box) / boxes.height(box)
-
-
-def _axis(lines: list[Array]) -> float:
-    """The median direction, from -45 to 135, with long lines counting for more."""
-    directions = [(boxes.direction(box) + 45) % 180 - 45 for box in lines]
-    weights = [_aspect(box) for box in lines]
-    return float(np.quantile(directions, 0.5, weights=weights, method="inverted_cdf"))
+    directions = [(boxes.direction(box) + 45) % 360 for box in lines]  # no jump near level
+    weights = [boxes.aspect(box) for box in lines]
+    median = np.quantile(directions, 0.5, weights=weights, method="inverted_cdf")
+    return round(float(median) - 45, 1) % 360
 
 
 def _middle(box: Array) -> Array:
-    cut = (box[1] - box[0]) * max(1 - SAMPLE_LENGTH / _aspect(box), 0) / 2
+    cut = (box[1] - box[0]) * max(1 - SAMPLE_LENGTH / boxes.aspect(box), 0) / 2
     return box + np.outer([1, -1, -1, 1], cut)
-
-
-def _upside_down(image: Image, samples: list[Array], reader: Reader) -> bool:
-    lead = 0.0
-    for box in samples:
-        lead += reader.glance(image, boxes.turned(box, 2)).confidence
-        lead -= reader.glance(image, box).confidence
-        if abs(lead) >= CLEAR_LEAD:
-            break
-    return lead > 0.05

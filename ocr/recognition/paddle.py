@@ -1,5 +1,7 @@
 """PP-OCR models on ONNX Runtime."""
 
+from dataclasses import replace
+from functools import partial
 from hashlib import sha256
 from itertools import chain
 from pathlib import Path
@@ -15,16 +17,14 @@ from ocr.recognition.cache import ModelCache
 from ocr.recognition.cores import Cores
 from ocr.recognition.detector import Detector
 from ocr.recognition.engine import Recognition
-from ocr.recognition.finder import find_lines
 from ocr.recognition.models import characters, dictionaries, locate
-from ocr.recognition.orientation import page_angle
-from ocr.recognition.reader import Reader, Reading
+from ocr.recognition.orientation import best_glance, page_angle, quarter_turns
+from ocr.recognition.reader import Reader
+from ocr.recognition.reading import LEAST_CONFIDENCE, Reading, merged
 from ocr.recognition.runtime import Array, Device, Network, require
+from ocr.recognition.survey import Survey
 
 REVISION = 1  # raise it when the same models would give another result
-LEAST_CONFIDENCE = 0.5
-STRAY = 0.75  # a line read with less confidence may run against the rest of the page
-TALL = 1.5
 UNDO = {1: Transpose.ROTATE_90, 2: Transpose.ROTATE_180, 3: Transpose.ROTATE_270}
 
 
@@ -50,41 +50,37 @@ class PaddleEngine:
 
     def recognise(self, image: Image) -> Recognition:
         with self._cores.occupied():
-            found = find_lines(image, self._detector)
-            angle = page_angle(image, found, self._reader)
-            if quarters := round(angle / 90) % 4:
-                found = self._find_upright(image, quarters)
-            # The longest go first, so that no core is left alone with one at the end.
-            level = sorted((boxes.facing(b, angle) for b in found), key=boxes.length, reverse=True)
-            readings = self._cores.map(lambda box: self._read(image, box), level)
-        lines = tuple(_line(r, image) for r in readings if r.confidence >= LEAST_CONFIDENCE)
-        return Recognition(lines, round(angle, 1) % 360 if lines else 0.0)
+            readings = self._read_page(image, may_be_turned=True)
+        lines = tuple(_line(reading, image) for reading in readings)
+        return Recognition(lines, page_angle([reading.box for reading in readings]))
 
-    def _find_upright(self, image: Image, quarters: int) -> list[Array]:
-        """The detector was trained on upright pages, and joins or drops lines on turned ones."""
+    def _read_page(self, image: Image, *, may_be_turned: bool) -> list[Reading]:
+        survey = Survey(image, self._detector)
+        readings: list[Reading] = []
+        while True:
+            undecided = may_be_turned and not any(reading.convincing for reading in readings)
+            if undecided and (quarters := quarter_turns(image, survey.found, self._reader)):
+                return self._read_turned_page(image, quarters)
+            readings = merged(readings, self._read_lines(image, survey.clear))
+            if not survey.look_closer([r.box for r in readings if r.convincing]):
+                return readings
+
+    def _read_turned_page(self, image: Image, quarters: int) -> list[Reading]:
+        """Start again upright: on a turned page the detector joins some lines and drops others."""
         upright = image.transpose(UNDO[quarters])
         clockwise = np.linalg.matrix_power([[0, 1], [-1, 0]], quarters)
         before, after = np.divide(upright.size, 2), np.divide(image.size, 2)
-        return [(box - before) @ clockwise + after for box in find_lines(upright, self._detector)]
+        readings = self._read_page(upright, may_be_turned=False)
+        return [replace(r, box=(r.box - before) @ clockwise + after) for r in readings]
 
-    def _read(self, image: Image, box: Array) -> Reading:
-        """Read a box the way that the page runs, unless it clearly reads better another way."""
-        glance = self._reader.glance(image, box)
-        if boxes.height(box) >= TALL * boxes.length(box):
-            turns = (
-                [1, 3] if boxes.height(box) >= 2.5 * boxes.length(box) or not glance.sure else []
-            )
-        else:
-            turns = [2] if glance.confidence < STRAY else []
-        for quarters in turns:
-            other = self._reader.glance(image, boxes.turned(box, quarters))
-            if other.confidence >= STRAY and _worth(other) > _worth(glance):
-                glance = other
-        return self._reader.confirm(image, glance)
+    def _read_lines(self, image: Image, found: list[Array]) -> list[Reading]:
+        # The longest go first, so that no core is left alone with one at the end.
+        ordered = sorted(map(boxes.level, found), key=boxes.aspect, reverse=True)
+        readings = self._cores.map(partial(self._read_line, image), ordered)
+        return [reading for reading in readings if reading.confidence >= LEAST_CONFIDENCE]
 
-
-def _worth(reading: Reading) -> float:
-    return (reading.confidence - LEAST_CONFIDENCE) * len(reading.text)
+    def _read_line(self, image: Image, box: Array) -> Reading:
+        return self._reader.confirm(image, best_glance(image, box, self._reader))
 
 
 def _line(reading: Reading, image: Image) -> Line:

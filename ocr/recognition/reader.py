@@ -1,16 +1,17 @@
 """Reads the text in one box: at a glance first, and in full where the glance leaves doubt."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 
 import cv2
 import numpy as np
 from PIL.Image import Image
 
 from ocr.recognition import boxes
+from ocr.recognition.reading import Reading
 from ocr.recognition.runtime import Array, Network
 from tasks.events import Problem
 
+ANY_HEIGHT = "any"  # how a rewritten model declares that it reads lines of any height
 FULL_HEIGHT = 48
 GLANCE_HEIGHT = 32  # costs less than half as much
 FRAME = 8  # the network names one character, or none, for this many columns
@@ -19,22 +20,10 @@ SURE_MEAN, SURE_LEAST = 0.95, 0.6
 CROWDED = 0.75  # characters per frame past which a doubled letter has no room for its gap
 
 
-@dataclass(frozen=True)
-class Reading:
-    box: Array
-    text: str = ""
-    confidence: float = 0.0
-    sure: bool = False
-
-
 class Reader:
     def __init__(self, network: Network, dictionaries: Iterable[list[str]]) -> None:
         self._network = network
-        fixed = network.input_shape[2]
-        known = isinstance(fixed, int) and fixed > 0
-        self._heights = (
-            (GLANCE_HEIGHT, FULL_HEIGHT) if fixed == "any" else (fixed if known else FULL_HEIGHT,)
-        )
+        self._heights = _heights(network.input_shape[2])
         classes = network(as_input(np.zeros((self._heights[0], 64, 3), np.uint8))).shape[-1]
         self.characters = _alphabet(dictionaries, classes)
 
@@ -80,6 +69,12 @@ class Reader:
 def as_input(pixels: Array) -> Array:
     planes = np.ascontiguousarray(pixels.transpose(2, 0, 1)[::-1], np.float32)
     return planes[np.newaxis] / 127.5 - 1
+
+
+def _heights(declared: int | str | None) -> tuple[int, ...]:
+    if declared == ANY_HEIGHT:
+        return GLANCE_HEIGHT, FULL_HEIGHT
+    return (declared if isinstance(declared, int) and declared > 0 else FULL_HEIGHT,)
 
 
 def _alphabet(dictionaries: Iterable[list[str]], classes: int) -> list[str]:

@@ -1,0 +1,79 @@
+"""Searches a page for lines: an overview first, then closer looks where print is still unread."""
+
+import math
+from functools import cached_property
+
+import cv2
+import numpy as np
+from PIL.Image import Image
+
+from ocr.recognition import boxes
+from ocr.recognition.detector import Detector, outlines
+from ocr.recognition.runtime import Array
+from ocr.recognition.strokes import CELL, stroke_map, words
+
+OVERVIEW_PIXELS = 800_000
+OVERVIEW_SIDE = 640  # a long, narrow image keeps this much of its width
+MOST_ENLARGED = 1.5
+ZOOM = 2.0  # from one look to the next
+CLOSE_ENOUGH = 0.75  # from this scale on, the detector sees any print that the image resolves
+THIN = 11  # a box lower than this in the detector's pixels may hold part of a line, or two lines
+
+
+class Survey:
+    """Of the boxes `found` by the latest look, the `clear` ones are worth reading now."""
+
+    def __init__(self, image: Image, detector: Detector) -> None:
+        self._image = image
+        self._detector = detector
+        whole = min(math.sqrt(OVERVIEW_PIXELS / (image.width * image.height)), MOST_ENLARGED)
+        self._scale = max(whole, min(OVERVIEW_SIDE / min(image.size), 1))
+        self.clear, self._thin = self._look(np.ones((1, 1), np.uint8), [])
+
+    @property
+    def found(self) -> list[Array]:
+        return self.clear + self._thin
+
+    def look_closer(self, read: list[Array]) -> bool:
+        """Search again around what is not in the boxes that were read, if there is any such."""
+        if self._scale >= CLOSE_ENOUGH:
+            return False
+        explained = _grown(_painted(np.zeros_like(self._strokes), read, 1 / CELL, 1), 1)
+        doubtful = _painted(words(self._strokes & ~explained), self._thin, 1 / CELL, 1)
+        if not doubtful.any():
+            return False
+        self._scale = min(self._scale * ZOOM, 1)
+        self.clear, self._thin = self._look(_grown(doubtful, 3), read)
+        return True
+
+    @cached_property
+    def _strokes(self) -> Array:
+        return stroke_map(self._image)
+
+    def _look(self, wanted: Array, read: list[Array]) -> tuple[list[Array], list[Array]]:
+        size = [math.ceil(side * self._scale) for side in self._image.size]
+        scales = np.divide(size, self._image.size)
+        mask = cv2.resize(wanted, size, interpolation=cv2.INTER_NEAREST)
+        heat = _painted(self._detector.heat(self._image, mask), read, scales, 0)
+        found = list(outlines(heat))
+        least = _least_thickness(found) if self._scale < CLOSE_ENOUGH else 0
+        return (
+            [box / scales for box in found if boxes.thickness(box) >= least],
+            [box / scales for box in found if boxes.thickness(box) < least],
+        )
+
+
+def _least_thickness(found: list[Array]) -> float:
+    """Among mostly thin boxes, one that is a little thicker is likely two lines run together."""
+    thin = sum(boxes.thickness(box) < THIN for box in found)
+    return 2.5 * THIN if thin > len(found) / 2 else THIN
+
+
+def _painted(mask: Array, found: list[Array], scale: float | Array, value: int) -> Array:
+    for box in found:
+        cv2.fillConvexPoly(mask, (box * scale).astype(np.int32), value)
+    return mask
+
+
+def _grown(mask: Array, cells: int) -> Array:
+    return cv2.dilate(mask, np.ones((2 * cells + 1, 2 * cells + 1), np.uint8))
