@@ -6,6 +6,7 @@ from typing import Self
 from pydantic import BaseModel, Field, ValidationError, field_validator
 from pydantic.aliases import AliasChoices
 
+from reports.writers.faults import refusal
 from tasks.events import Problem
 
 CUT_OFF = {"length", "max_tokens", "model_length"}
@@ -76,16 +77,12 @@ class Completion(BaseModel, frozen=True):
     def text(self) -> str:
         """The answer without its reasoning, if it is whole."""
         if self.refused or self.finish_reason in REFUSED:
-            raise Problem(
-                "answer_refused",
-                "The model, or its provider's content filter, refused this material. Choose "
-                "another model with SCANWRIGHT_LLM_MODEL.",
-            )
+            raise refusal()
         if self.finish_reason in CUT_OFF:
             raise Problem(
                 "answer_cut_off",
                 "The model ran out of room before it finished its answer. If this goes on, raise "
-                "the provider's limit on answers, or lower SCANWRIGHT_LLM_CONTEXT_TOKENS.",
+                "the provider's limit on answers, or choose another with SCANWRIGHT_LLM_MODEL.",
                 retryable=True,
             )
         if self.finish_reason in INTERRUPTED:

@@ -28,6 +28,14 @@ class SchemaRefused(Problem):
     """The provider does not take this `response_format`."""
 
 
+def refusal() -> Problem:
+    return Problem(
+        "answer_refused",
+        "The model, or its provider's content filter, refused this material. Choose "
+        "another model with SCANWRIGHT_LLM_MODEL.",
+    )
+
+
 @dataclass(frozen=True)
 class Fault:
     """An error as a provider sent it. `error` is the body's "error" member, or the whole body."""
@@ -80,11 +88,7 @@ class Fault:
                 detail=self._detail,
             )
         if self._says(FILTERED):
-            return Problem(
-                "answer_refused",
-                "The model, or its provider's content filter, refused this material. Choose "
-                "another model with SCANWRIGHT_LLM_MODEL.",
-            )
+            return refusal()
         if self._says(SCHEMA):
             return SchemaRefused(
                 "model_lacks_json",
@@ -135,7 +139,9 @@ class Fault:
     def _status(self) -> int:
         """A gateway that has already sent 200 puts the real status in the body."""
         code = self.error.get("code") if isinstance(self.error, dict) else None
-        return code if self.status == 200 and code in range(400, 600) else self.status
+        if self.status == 200 and isinstance(code, int) and 400 <= code < 600:
+            return code
+        return self.status
 
     def _says(self, words: re.Pattern[str]) -> bool:
         return bool(words.search(json.dumps(self.error, ensure_ascii=False)))

@@ -118,6 +118,11 @@ def claimed(prose: str) -> Iterator[Figure]:
             yield Figure(match[0], (_range(value, scale, _is_hedged(prose, match)),))
 
 
+def warm_up() -> None:
+    """Load the reader of Chinese numerals, which takes a tenth of a second."""
+    _value_of("十")
+
+
 def _is_hedged(prose: str, match: re.Match[str]) -> bool:
     before, after = prose[max(match.start() - 20, 0) : match.start()], match.end("body")
     return bool(HEDGE.search(before) or re.search("多|余|左右", prose[after : after + 4]))

@@ -73,7 +73,7 @@ def select(passages: Sequence[Passage], count: int) -> list[Passage]:
 
     def coverage(passage: Passage) -> float:
         total = math.fsum(worth[term] for term in passage.terms)
-        return total / (len(passage.terms) + SMOOTHING) ** 0.75
+        return total / math.pow(len(passage.terms) + SMOOTHING, 0.75)
 
     best = max(map(coverage, passages)) or 1
 
