@@ -11,6 +11,7 @@ from ocr.fields.checks import check_character, holds
 from ocr.fields.forms import Form, Mark
 from ocr.fields.kinds import Context, Parsed, narrow, parse
 from ocr.fields.labels import vocabulary
+from ocr.fields.paragraphs import Paragraph, first_phrase
 from ocr.fields.schema import DocumentType, Field
 from ocr.fields.spans import Span, join
 from ocr.fields.values import Reading
@@ -73,17 +74,20 @@ class Search:
         return sorted(found, key=lambda each: -each.score)[:SHORT_LIST]
 
     def _labelled(self) -> Iterator[Candidate | None]:
-        labels = vocabulary(self.field.labels).labels
-        for mark in self.form.marks:
-            if mark.hit.label not in labels or not self._in_section(mark):
-                continue
+        form, field = self.form, self.field
+        marks = (m for label in vocabulary(field.labels).labels for m in form.marks.get(label, []))
+        for mark in sorted(filter(self._in_section, marks), key=lambda m: (m.row, m.hit.start)):
             score = LABELLED + COLON * mark.hit.colon + RUN_ON * (not mark.hit.closes)
-            if spans := self.form.beside(mark):
-                if self.field.kind == "text":
-                    spans = self.form.paragraph(mark, spans, self.field)
-                yield self._weigh(spans, mark.row, score, mark)
-            if self.field.under_label and (spans := self.form.under(mark)):
-                yield self._weigh(spans, mark.row, score + UNDER, mark)
+            if spans := form.beside(mark, tall_cell=field.wraps and not mark.hit.colon):
+                yield self._weigh(self._whole(mark, spans), mark.row, score, mark)
+            if field.under_label and (spans := form.under(mark)):
+                yield self._weigh(self._whole(mark, spans), mark.row, score + UNDER, mark)
+
+    def _whole(self, mark: Mark, spans: list[Span]) -> list[Span]:
+        """Other kinds show by their form where they end."""
+        if self.field.kind == "text":
+            return Paragraph(self.form, mark, self.field.wraps).lines(spans)
+        return [first_phrase(spans)] if self.field.kind == "code" else spans
 
     def _in_section(self, mark: Mark) -> bool:
         """A label that several sections share, such as 名称, needs its caption."""
@@ -125,7 +129,7 @@ class Search:
         text = " ".join(span.text for span in spans)
         if not (parsed := parse(text, self.field, Context(bool(mark)))):
             return None
-        if parsed.ambiguous:
+        if self.field.kind == "date":
             parsed = parse(text, self.field, Context(bool(mark), self._order)) or parsed
         texts = self.form.sheet.texts
         label = texts[row][: mark.hit.end] if mark else ""
@@ -134,7 +138,7 @@ class Search:
             "lead": f"{_own(label)} {narrow(text[: parsed.start])}".strip(),
             "row": texts[row],
             "above": "".join(texts[max(row - 1, 0) : row]),
-            "below": "".join(texts[max(row, last) + 1 :][:1]),
+            "below": "".join(texts[max(row, last) + 1 : max(row, last) + 2]),
             "before": "\n".join(texts[max(row - 6, 0) : row]),
         }
         weights = [clue.weight for clue in self.field.clues if clue.pattern.search(around[clue.on])]
@@ -148,13 +152,12 @@ class Search:
     @cached_property
     def _order(self) -> dates.Order | None:
         """Another date on the page may prove the order; failing that, its country may."""
-        texts = self.form.sheet.texts
-        orders = {found.order for text in texts if (found := dates.find(text)) and found.order}
-        if not orders:
-            page = "\n".join(texts)
-            orders = {
-                order for order, sign in self.doc_type.date_order.items() if sign.search(page)
-            }
+        texts, signs = self.form.sheet.texts, self.doc_type.date_order
+        page = "\n".join(texts)
+        orders = {order for order, sign in signs.items() if sign.search(page)}
+        if orders != {"year_first"}:
+            found = filter(None, map(dates.find, texts))
+            orders = {each.proves for each in found if each.proves} or orders
         return orders.pop() if len(orders) == 1 else None
 
 

@@ -39,9 +39,10 @@ def check_character(value: str, column: Column | None) -> Check | None:
         return None
     if column.check == "permit_number":
         return "passed" if _is_permit_number(value) else "failed"
-    if _is_credit_code(value):
+    if _is_credit_code(value) or _is_citizen_number(value):
         return "passed"
-    return None if len(value) in (15, 20) else "failed"  # older tax numbers have none
+    older_tax_number = len(value) in (15, 20) and not value.startswith("9")
+    return None if older_tax_number else "failed"
 
 
 def holds(sum_: Sum, values: Mapping[str, str], rows: Rows = ()) -> bool | None:
@@ -65,6 +66,14 @@ def _is_credit_code(code: str) -> bool:
         return False
     *body, check = map(CREDIT_ALPHABET.index, code)
     return (sum(digit * 3**place for place, digit in enumerate(body)) + check) % 31 == 0
+
+
+def _is_citizen_number(code: str) -> bool:
+    """A sole trader's identity card number stands in for a code. ISO 7064 MOD 11-2."""
+    if not re.fullmatch(r"[1-8][0-9]{16}[0-9X]", code):
+        return False
+    digits = map("0123456789X".index, reversed(code))
+    return sum(digit << place for place, digit in enumerate(digits)) % 11 == 1
 
 
 def _is_permit_number(code: str) -> bool:

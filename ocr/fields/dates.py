@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Literal
 
-Order = Literal["day_first", "month_first"]
+Order = Literal["day_first", "month_first", "year_first"]
 
 MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 NUMERALS = str.maketrans("〇○◯零OoΟ一二三四五六七八九", "0000000123456789")
@@ -44,33 +44,40 @@ BARE = (
 
 @dataclass(frozen=True)
 class Found:
-    day: date
     start: int
     end: int
-    order: Order | None = None  # which order the text proves
-    other: date | None = None  # with the month first, if that is a date too
+    readings: dict[Order | None, date]  # under None when the spelling leaves no choice of order
+
+    def read(self, order: Order | None) -> tuple[date, bool]:
+        """The date, and whether it is a guess. With no order known, the day comes first."""
+        if order in self.readings:
+            return self.readings[order], False
+        usual = [day for key, day in self.readings.items() if key != "year_first"]
+        return usual[0], len(set(usual)) > 1
+
+    @property
+    def proves(self) -> Order | None:
+        orders = self.readings.keys() - {"year_first"}
+        return orders.pop() if len(orders) == 1 else None
 
 
 def find(text: str, *, bare: bool = False) -> Found | None:
     """The first date in the text."""
     matches = (m for spelling in SPELLINGS + BARE * bare for m in spelling.finditer(text))
-    return min((f for m in matches for f in _read(m)), key=lambda f: f.start, default=None)
+    found = (Found(*match.span(), days) for match in matches if (days := _readings(match)))
+    return min(found, key=lambda each: each.start, default=None)
 
 
-def _read(match: re.Match[str]) -> Iterator[Found]:
-    parts = match.groupdict()
-    if "a" not in parts:
-        if day := _date(parts["y"], parts["m"], parts["d"]):
-            yield Found(day, *match.span())
-        return
-    day_first = _date(parts["y"], parts["b"], parts["a"])
-    month_first = _date(parts["y"], parts["a"], parts["b"])
-    if day_first and month_first:
-        yield Found(
-            day_first, *match.span(), None, None if day_first == month_first else month_first
-        )
-    elif day := day_first or month_first:
-        yield Found(day, *match.span(), "day_first" if day_first else "month_first")
+def _readings(match: re.Match[str]) -> dict[Order | None, date]:
+    days: dict[Order | None, date | None]
+    if "a" not in match.groupdict():
+        days = {None: _date(*match.group("y", "m", "d"))}
+    else:
+        a, b, y = match.group("a", "b", "y")
+        days = {"day_first": _date(y, b, a), "month_first": _date(y, a, b)}
+        if len(a) == len(y) == 2 and any(days.values()):
+            days["year_first"] = _date(a, b, y)
+    return {order: day for order, day in days.items() if day}
 
 
 def _date(year: str, month: str, day: str) -> date | None:

@@ -91,8 +91,8 @@ def _number(text: str, column: Column, context: Context) -> Parsed | None:
 def _date(text: str, column: Column, context: Context) -> Parsed | None:
     if not (found := dates.find(text, bare=context.labelled)):
         return None
-    day = found.other if found.other and context.order == "month_first" else found.day
-    return Parsed(day.isoformat(), found.start, found.end, bool(found.other and not context.order))
+    day, is_guess = found.read(context.order)
+    return Parsed(day.isoformat(), found.start, found.end, is_guess)
 
 
 def _time(text: str, column: Column, context: Context) -> Parsed | None:

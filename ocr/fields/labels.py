@@ -7,6 +7,8 @@ from functools import cache
 
 from ocr.fields.kinds import narrow
 
+# Forms that recognition gives for the simplified ones, and the one letter that grows in lower case.
+VARIANTS = str.maketrans("別稅稱號碼額範圍冊檢驗據產項單İ", "别税称号码额范围册检验据产项单I")
 LETTER = re.compile(r"[^\W_]|#")
 # What may follow a label before its value: a closing bracket, a remark in brackets, a colon.
 TAIL = re.compile(r"[)\]】]?(?:\s*\([^()\d]{1,12}\)(?=\s*:|\s|$))?\.?(?P<colon>\s*:)?")
@@ -53,4 +55,4 @@ def vocabulary(labels: tuple[str, ...]) -> Vocabulary:
 
 
 def _fold(text: str) -> str:
-    return narrow(text).replace("İ", "I").lower()  # the one letter that grows in lower case
+    return narrow(text).translate(VARIANTS).lower()

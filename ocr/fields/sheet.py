@@ -11,12 +11,14 @@ from ocr.page import PageContent
 
 Row = list[Span]
 
+MAX_LINE = 3000  # characters; more is prose, on which a type's patterns could take very long
+
 
 class Sheet:
     def __init__(self, page: PageContent, labels: Vocabulary) -> None:
         self.page = page
         self.frame = Frame(page)
-        lines = (line for line in page.lines if line.text.strip())
+        lines = (line for line in page.lines if 0 < len(line.text.strip()) <= MAX_LINE)
         self._index([self.frame.span(line.text, line.box, line.confidence) for line in lines])
         self._index(list(self._with_whole_labels(labels)))
         self.rows = _rows(self.spans)
@@ -89,4 +91,4 @@ def _drift(row: Row, span: Span) -> float:
 
 
 def _runs_downwards(span: Span) -> bool:
-    return len(span.text) > 2 and span.bottom - span.top > 2 * (span.right - span.left)
+    return span.bottom - span.top > 2.8 * span.size

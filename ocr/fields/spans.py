@@ -86,7 +86,8 @@ class Frame:
         # Averaging the corners keeps a tilted line as thin as it is.
         xs, ys = (sorted(axis) for axis in zip(*map(self._upright, box), strict=True))
         left, right, top, bottom = (sum(pair) / 2 for pair in (xs[:2], xs[2:], ys[:2], ys[2:]))
-        size = min(bottom - top, 2.5 * (right - left))
+        downwards = len(text) > 1 and bottom - top > 1.7 * (right - left)
+        size = right - left if downwards else bottom - top
         return Span(text.strip(), confidence, left, top, right, bottom, max(size, 1))
 
     def box(self, span: Span) -> Box:

@@ -2,12 +2,12 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
-from statistics import mean
+from statistics import fmean, median
 
-from ocr.fields.kinds import BLANK, Context, parse
+from ocr.fields.kinds import Context, parse
 from ocr.fields.labels import squeeze, vocabulary
 from ocr.fields.schema import Table
 from ocr.fields.sheet import Row, Sheet
@@ -18,6 +18,7 @@ Cells = dict[str, Reading]
 Line = list[tuple[int, Span]]  # each span with the index of its column
 
 MAX_GAP = 6  # lines of blank paper that end a table
+WRAP = 1.5  # the lines of one cell are closer than this
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,7 @@ class TableReader:
             lines = _in_columns([sheet.rows[index] for index in body], self._header)
             rows += self._rows(sheet, self._gather(lines, bool(headers)), self._header)
             end = body.stop if headers else 0
-        return max(list(self._from_cells(sheet)), rows, key=_size), range(first, end)
+        return max(list(self._from_cells(sheet)), rows, key=_fullness), range(first, end)
 
     def _headings(self, row: Row) -> list[Heading]:
         text = " ".join(span.text for span in row)
@@ -78,16 +79,22 @@ class TableReader:
 
     def _gather(self, lines: Sequence[Line], headed: bool) -> Iterator[Line]:
         """The lines of each row, together. Rows part at the widest gap between their starts."""
-        starts = [index for index, line in enumerate(lines) if self._starts(line, self._header)]
+        if not lines:
+            return
+        size = median(line[0][1].size for line in lines)
+        middles = [fmean(span.middle for _, span in line) / size for line in lines]
+        gaps = [MAX_GAP, *(lower - upper for upper, lower in pairwise(middles)), MAX_GAP]
+        starts = [
+            index
+            for index, line in enumerate(lines)
+            if self._starts(line, self._header, apart=min(gaps[index : index + 2]) > 1.25)
+        ]
         if not starts:
             return
-        size = mean(line[0][1].size for line in lines)
-        middles = [mean(span.middle for _, span in line) / size for line in lines]
-        gaps = [0, *(lower - upper for upper, lower in pairwise(middles)), MAX_GAP]
         first, end = starts[0], starts[-1] + 1
-        while first and gaps[first] < (1.5 if headed else 0.9):
+        while gaps[first] < (WRAP if headed else 0.9):
             first -= 1
-        while gaps[end] < 1.5:
+        while gaps[end] < WRAP:
             end += 1
         cuts = []
         for upper, lower in pairwise(starts):
@@ -96,19 +103,19 @@ class TableReader:
         for start, stop in pairwise([first, *cuts, end]):
             yield [cell for line in lines[start:stop] for cell in line]
 
-    def _starts(self, line: Line, header: Sequence[Heading]) -> bool:
-        """A row has a serial number, or a cell of a kind that never wraps."""
+    def _starts(self, line: Line, header: Sequence[Heading], *, apart: bool) -> bool:
+        """A row has a serial number, a cell of a kind that never wraps, or most of its cells."""
         columns = self._table.columns
         single = {h.key for h in header if h.key and columns[h.key].kind != "text"}
         for index, span in line:
             key = header[index].key
             if key and key in single and parse(span.text, columns[key], Context()):
                 return True
-            if key in single and BLANK.fullmatch(span.text):
-                return True
             if not key and not index and span.text.rstrip(".").isdigit():
                 return True
-        return not single and len(line) > max(1, len(header) // 2)
+        filled = {header[index].key for index, _ in line}
+        most = self._table.identity[0] in filled and len(filled) >= min(3, len(header))
+        return most and (apart or not single)
 
     def _from_cells(self, sheet: Sheet) -> Iterator[Cells]:
         for table in sheet.page.tables:
@@ -125,14 +132,16 @@ class TableReader:
                     header = [Heading(self._key(cell.text), spans[0]) for cell in cells]
                 elif header and self._ends(" ".join(span.text for span in spans)):
                     break
-                elif header:
+                elif header and (not rows or self._starts(line, header, apart=True)):
                     rows.append(line)
-            yield from self._rows(sheet, iter(rows), header)
+                elif header:
+                    rows[-1] += line
+            yield from self._rows(sheet, rows, header)
 
     def _key(self, text: str) -> str | None:
         return next((self._keys.get(hit.label) for hit in self._labels.find(text)), None)
 
-    def _rows(self, sheet: Sheet, rows: Iterator[Line], header: list[Heading]) -> Iterator[Cells]:
+    def _rows(self, sheet: Sheet, rows: Iterable[Line], header: list[Heading]) -> Iterator[Cells]:
         for row in rows:
             by_column = defaultdict(list)
             for index, span in row:
@@ -147,8 +156,9 @@ class TableReader:
                 yield cells
 
 
-def _size(rows: Sequence[Cells]) -> int:
-    return sum(map(len, rows))
+def _fullness(rows: Sequence[Cells]) -> int:
+    """A row in one piece counts for more than the same cells in two."""
+    return sum(len(row) ** 2 for row in rows)
 
 
 def _in_columns(rows: Sequence[Row], header: Sequence[Heading]) -> list[Line]:
@@ -168,11 +178,22 @@ def _in_columns(rows: Sequence[Row], header: Sequence[Heading]) -> list[Line]:
 
         return max(range(len(header)), key=fit)
 
-    return [[(column(span), span) for span in row] for row in pieces]
+    def line(row: Row, pieces: Row) -> Line:
+        """Cells that were typed with spaces between them need not lie under their headings."""
+        words = _words(row[0]) if len(row) == 1 else row
+        if len(words) == len(header):
+            return list(enumerate(words))
+        return [(column(span), span) for span in pieces]
+
+    return list(filter(None, map(line, rows, pieces)))
 
 
 def _split(span: Span, header: Sequence[Heading]) -> list[Span]:
     """Recognition may read close cells as one line."""
     if sum(span.shared_width(heading.span) > 0 for heading in header) < 2:
         return [span]
-    return [span.cut(*word.span()) for word in re.finditer(r"\S+", span.text)]
+    return _words(span)
+
+
+def _words(span: Span) -> list[Span]:
+    return [span.cut(*word.span()) for word in re.finditer(r"[^\s|]+", span.text)]
