@@ -66,7 +66,15 @@ class ImageSource(Source):
         frame = self._frame(number)
         large = frame.width * frame.height > WORKING_PIXELS
         with _one_large_picture if large else nullcontext(), decoding():
-            return _decode(frame)
+            return _square_pixels(_decode(frame), frame)
+
+    def original_jpeg(self) -> tuple[bytes, Image.Image] | None:
+        """The file and its undecoded header, if it is a JPEG whose colours need no conversion."""
+        header = self._open()
+        if self.media_type != "image/jpeg" or header.mode not in ("L", "RGB"):
+            return None
+        self._file.seek(0)
+        return self._file.read(), header
 
     def _open(self) -> Image.Image:
         self._file.seek(0)
@@ -103,6 +111,14 @@ class ImageSource(Source):
 
 def _shrinkage(image: Image.Image) -> int:
     return math.ceil(math.sqrt(image.width * image.height / WORKING_PIXELS))
+
+
+def _square_pixels(image: Image.Image, frame: Image.Image) -> Image.Image:
+    """A fax at normal quality has half as many rows to the inch as columns."""
+    across, down = frame.info.get("dpi", (1, 1))
+    if frame.format == "TIFF" and 0 < 1.5 * down < across < 2.5 * down:
+        return image.resize((image.width, round(image.height * across / down)))
+    return image
 
 
 def _decode(frame: Image.Image) -> Image.Image:

@@ -7,7 +7,9 @@ from typing import BinaryIO
 from ocr.formats import images, sniffing
 from ocr.formats.limits import Limits
 from ocr.formats.pdf.document import PdfSource
+from ocr.formats.plain_text import TextSource
 from ocr.formats.source import Source
+from ocr.formats.word.document import DocxSource
 
 __all__ = ["VERSION", "Source", "open_document"]
 
@@ -26,6 +28,10 @@ def _source(file: BinaryIO, limits: Limits, password: str) -> Source:
     match sniffing.sniff(file):
         case sniffing.PDF:
             return PdfSource(file, password, limits)
+        case sniffing.DOCX:
+            return DocxSource(file, limits)
+        case sniffing.TEXT:
+            return TextSource(file, limits)
         case media_type if media_type in images.FORMATS:
             return images.ImageSource(file, media_type, limits)
         case _:

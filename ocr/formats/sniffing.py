@@ -1,6 +1,7 @@
 """What a file is, judged by its content alone."""
 
 import re
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE, BOM_UTF32_BE
 from typing import BinaryIO
 from zipfile import ZipFile
 
@@ -11,6 +12,7 @@ PDF = "application/pdf"
 DOCX = "application/vnd.openxmlformats-officedocument.wordprocessingml.document"
 ZIP = "application/zip"
 TEXT = "text/plain"
+UNKNOWN = "application/octet-stream"
 
 _SIGNATURES = {
     "image/png": rb"\x89PNG",
@@ -27,10 +29,11 @@ _SIGNATURES = {
     PDF: rb"(\xef\xbb\xbf)?\s*%PDF-|.{0,1024}%PDF-\d.{0,1024}\d\s+obj",
 }
 _HEAD_SIZE = 4096
+_WIDE_TEXT = (BOM_UTF16_LE, BOM_UTF16_BE, BOM_UTF32_BE)
 
 
 def sniff(file: BinaryIO) -> str:
-    """The media type. Whatever has no signature is `TEXT`, until decoding it says otherwise."""
+    """The media type. `TEXT` is a guess, until the file is decoded."""
     file.seek(0)
     head = file.read(_HEAD_SIZE)
     if not head:
@@ -40,7 +43,7 @@ def sniff(file: BinaryIO) -> str:
     for media_type, signature in _SIGNATURES.items():
         if re.match(signature, head, re.DOTALL):
             return _zipped_type(file) if media_type == ZIP else media_type
-    return TEXT
+    return UNKNOWN if b"\0" in head and not head.startswith(_WIDE_TEXT) else TEXT
 
 
 def _zipped_type(file: BinaryIO) -> str:
@@ -49,13 +52,13 @@ def _zipped_type(file: BinaryIO) -> str:
     if "[Content_Types].xml" in names and any(name.startswith("word/") for name in names):
         return DOCX
     if {"[Content_Types].xml", "mimetype", "OFD.xml", "Index/Document.iwa"}.intersection(names):
-        return "application/octet-stream"  # another office format, whose parts are no documents
+        return UNKNOWN  # another office format, whose parts are no documents
     return ZIP
 
 
 def unsupported() -> Problem:
     return Problem(
         "unsupported_format",
-        "The file is not in a format that can be read. Save it as a PDF, a picture (PNG, JPEG, "
-        "WebP, BMP, GIF, HEIC or TIFF), a DOCX or plain text.",
+        "The file is damaged, or is not in a format that can be read. Save it as a PDF, a picture "
+        "(PNG, JPEG, WebP, BMP, GIF, HEIC or TIFF), a DOCX or plain text.",
     )

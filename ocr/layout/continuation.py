@@ -21,7 +21,7 @@ def link_tables(pages: Sequence[PageContent]) -> list[PageContent]:
     for before, page in pairwise(pages):
         if before.tables and not linked[-1].tables[-1].continued:
             header = before.tables[-1].rows[0]
-        if page.tables:
+        if page.tables and not page.tables[0].continued:
             first, *rest = page.tables
             first = first.model_copy(update={"continued": _continues(before, page, header)})
             page = page.model_copy(update={"tables": (first, *rest)})

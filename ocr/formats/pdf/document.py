@@ -1,46 +1,97 @@
 """PDF files."""
 
-from threading import RLock
+from collections.abc import Iterator
+from contextlib import contextmanager
+from io import BytesIO
 from typing import BinaryIO
 
 import pypdfium2 as pdfium
 from PIL.Image import Image
+from pypdfium2 import raw
 
 from ocr.formats.limits import Limits
-from ocr.formats.source import Source, decoding
-from ocr.layout.arrange import arrange_scan
+from ocr.formats.pdf.page import Page
+from ocr.formats.pdf.pdfium import LOCK, locked
+from ocr.formats.sniffing import PDF
+from ocr.formats.source import Source
 from ocr.page import PageContent
 from ocr.recognition.engine import Engine
-
-LOCK = RLock()
+from tasks.events import Problem
 
 
 class PdfSource(Source):
-    media_type = "application/pdf"
+    media_type = PDF
 
     def __init__(self, file: BinaryIO, password: str, limits: Limits) -> None:
-        with LOCK, decoding():
-            self._pdf = pdfium.PdfDocument(file, password)
-            self._count = len(self._pdf)
-        limits.check_pages(self._count)
+        self._limits = limits
+        with locked():
+            # A batch has one password, and its other files may open with none.
+            unlocked = _load(file, "")
+            self._needed_password = unlocked is None
+            self._pdf = _unlock(file, password) if unlocked is None else unlocked
 
     @property
     def page_count(self) -> int:
-        return self._count
+        with locked():
+            count = len(self._pdf)
+        self._limits.check_pages(count)
+        return count
 
     def read(self, number: int, engine: Engine) -> PageContent:
-        image = self.image(number)
-        return arrange_scan(image, engine.recognise(image), number=number)
+        with self.page(number) as page:
+            return page.read(number, engine)
 
     def image(self, number: int) -> Image:
-        with LOCK, decoding():
-            page = self._pdf[number - 1]
-            bitmap = page.render(scale=200 / 72)
-            image: Image = bitmap.to_pil().convert("RGB")
-            bitmap.close()
-            page.close()
-        return image
+        with self.page(number) as page:
+            return page.image()
+
+    def decrypted(self) -> bytes | None:
+        return self.copy() if self._needed_password else None
+
+    def copy(self) -> bytes:
+        """The file written afresh, without encryption and with its faults mended."""
+        buffer = BytesIO()
+        with locked():
+            self._pdf.save(buffer, flags=raw.FPDF_REMOVE_SECURITY)
+        return buffer.getvalue()
+
+    @contextmanager
+    def page(self, number: int) -> Iterator[Page]:
+        with locked():
+            self._pdf.init_forms()
+            handle = self._pdf[number - 1]
+        try:
+            yield Page(handle, self._limits)
+        finally:
+            with LOCK:
+                handle.close()
 
     def close(self) -> None:
         with LOCK:
             self._pdf.close()
+
+
+def _load(file: BinaryIO, password: str) -> pdfium.PdfDocument | None:
+    """None if the password does not open it."""
+    try:
+        return pdfium.PdfDocument(file, password)
+    except pdfium.PdfiumError as error:
+        if error.err_code == raw.FPDF_ERR_PASSWORD:
+            return None
+        if error.err_code == raw.FPDF_ERR_SECURITY:
+            raise Problem(
+                "unsupported_format",
+                "The file is protected by a certificate or by rights management. Print it to a "
+                "new PDF, and send that.",
+            ) from error
+        raise
+
+
+def _unlock(file: BinaryIO, password: str) -> pdfium.PdfDocument:
+    if not password:
+        raise Problem("password_required", "The file has a password. Send it with its password.")
+    if (pdf := _load(file, password)) is None:
+        raise Problem(
+            "wrong_password", "The file does not open with that password. Check it, and try again."
+        )
+    return pdf

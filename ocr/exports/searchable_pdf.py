@@ -1,0 +1,142 @@
+"""One PDF of a batch: each page as it was sent, with its text lying invisibly over it."""
+
+import json
+import zlib
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack
+from functools import cache
+from importlib.resources import files
+from io import BytesIO
+from typing import BinaryIO, cast
+
+import typst
+from pikepdf import Dictionary, Name, Page, Pdf, Stream
+from PIL import ExifTags, Image
+
+from ocr.exports.invisible_text import InvisibleFont
+from ocr.formats.images import ImageSource
+from ocr.formats.pdf.document import PdfSource
+from ocr.formats.pdf.overlap import missing_from
+from ocr.formats.source import Source
+from ocr.page import Line, PageContent
+
+_A4_WIDTH, _MIN_SIDE, _MAX_SIDE = 595, 3, 14_400  # points
+_FONT = Name.ScanwrightText
+_MAX_JPEG_SIDE = 65_500
+_FEW_COLOURS = 256
+
+# For each EXIF orientation, the matrix that turns the stored picture within the unit square.
+_ORIENTATIONS = {
+    2: "-1 0 0 1 1 0",
+    3: "-1 0 0 -1 1 1",
+    4: "1 0 0 -1 0 1",
+    5: "0 -1 -1 0 1 1",
+    6: "0 -1 1 0 0 1",
+    7: "0 1 1 0 0 0",
+    8: "0 1 -1 0 1 0",
+}
+_AS_STORED = "1 0 0 1 0 0"
+
+
+def write(out: BinaryIO, documents: Iterable[tuple[Source, Sequence[PageContent]]]) -> None:
+    """Write the given pages of each document. A source may close once the next is asked for."""
+    with Pdf.new() as pdf, ExitStack() as originals:
+        font = InvisibleFont(pdf)
+        for source, pages in documents:
+            if isinstance(source, ImageSource):
+                for content in pages:
+                    _add_scan(pdf, font, source, content)
+            elif isinstance(source, PdfSource):
+                original = originals.enter_context(Pdf.open(BytesIO(source.copy())))
+                _add_original(pdf, font, source, original, pages)
+            elif pages:
+                pdf.pages.extend(originals.enter_context(Pdf.open(BytesIO(_typeset(pages)))).pages)
+        font.finish()
+        pdf.save(out, min_version="1.7")
+
+
+def _add_original(
+    pdf: Pdf, font: InvisibleFont, source: PdfSource, original: Pdf, pages: Sequence[PageContent]
+) -> None:
+    originals = list(original.pages)
+    for content in pages:
+        copy = Page(pdf.copy_foreign(originals[content.number - 1].obj))
+        pdf.pages.append(copy)
+        if content.source != "text":
+            with source.page(content.number) as page:
+                layer, fields = page.written_lines()
+            _overlay(copy, font, missing_from(layer + fields, content.lines), page.view.to_page)
+
+
+def _add_scan(pdf: Pdf, font: InvisibleFont, source: ImageSource, content: PageContent) -> None:
+    short, long = sorted((content.width, content.height))
+    scale = min(1, _A4_WIDTH / short, _MAX_SIDE / long)
+    width, height = (max(_MIN_SIDE, side * scale) for side in (content.width, content.height))
+    if original := source.original_jpeg():
+        data, header = original
+        picture = _picture(pdf, header, data, Name.DCTDecode)
+        turn = _ORIENTATIONS.get(header.getexif().get(ExifTags.Base.Orientation, 1), _AS_STORED)
+    else:
+        picture, turn = _encode(pdf, source.image(content.number)), _AS_STORED
+    page = pdf.add_blank_page(page_size=(width, height))
+    page.obj.Resources = Dictionary(XObject=Dictionary(Scan=picture))
+    page.obj.Contents = pdf.make_stream(f"{width} 0 0 {height} 0 0 cm {turn} cm /Scan Do".encode())
+    to_page = (width / content.width, 0, 0, -height / content.height, 0, height)
+    _overlay(page, font, content.lines, to_page)
+
+
+def _overlay(
+    page: Page, font: InvisibleFont, lines: Sequence[Line], to_page: Iterable[float]
+) -> None:
+    if lines:
+        page.add_resource(font.resource, Name.Font, _FONT)
+        matrix = " ".join(f"{number:.6f}" for number in to_page)
+        # The page's own drawing may leave the coordinates changed, so it is fenced in.
+        page.contents_add(b"q\n", prepend=True)
+        page.contents_add(f"\nQ q {matrix} cm ".encode() + font.show(lines, _FONT) + b" Q")
+
+
+def _encode(pdf: Pdf, image: Image.Image) -> Stream:
+    """Black-and-white scans and screenshots pack best without loss, and photos as JPEG."""
+    colours = image.getcolors(_FEW_COLOURS)
+    if colours and {colour for _, colour in colours} <= {0, 255}:
+        image = image.convert("1")
+    flat = colours and max(count for count, _ in colours) > image.width * image.height / 2
+    if flat or image.mode == "1" or max(image.size) > _MAX_JPEG_SIDE:
+        return _picture(pdf, image, zlib.compress(image.tobytes(), 3), Name.FlateDecode)
+    image.save(buffer := BytesIO(), "JPEG", quality=88)
+    return _picture(pdf, image, buffer.getvalue(), Name.DCTDecode)
+
+
+def _picture(pdf: Pdf, image: Image.Image, data: bytes, encoding: Name) -> Stream:
+    return pdf.make_stream(
+        data,
+        Type=Name.XObject,
+        Subtype=Name.Image,
+        Width=image.width,
+        Height=image.height,
+        ColorSpace=Name.DeviceRGB if image.mode == "RGB" else Name.DeviceGray,
+        BitsPerComponent=1 if image.mode == "1" else 8,
+        Filter=encoding,
+    )
+
+
+def _typeset(pages: Sequence[PageContent]) -> bytes:
+    template = (files("ocr.exports") / "flowing_text.typ").read_bytes()
+    data = json.dumps([list(_blocks(page)) for page in pages])
+    return cast(bytes, typst.compile(template, font_paths=_fonts(), sys_inputs={"pages": data}))
+
+
+def _blocks(page: PageContent) -> Iterator[str | list[list[str]]]:
+    """The page's text, with each table in the place of the rows of text that stand for it."""
+    rest = page.text
+    for table in page.tables:
+        rows = [[cell.text for cell in row] for row in table.rows]
+        before, _, rest = rest.partition("\n".join("\t".join(filter(None, row)) for row in rows))
+        yield from (before.strip("\n"), rows)
+    yield rest.strip("\n")
+
+
+@cache
+def _fonts() -> typst.Fonts:
+    return typst.Fonts(include_system_fonts=False, font_paths=[str(files("noto_cjk_sans_otc"))])

@@ -1,0 +1,116 @@
+"""Sets flowing text on an imaginary page, so that it has lines and boxes like any other."""
+
+import re
+from collections.abc import Sequence
+from itertools import accumulate
+
+from ocr.layout.wording import units, unwrap
+from ocr.page import Box, Cell, Line, PageContent, Table
+
+PAGE_LENGTH = 6000  # characters: a long text is cut into pages of about this many
+
+_UNIT, _HEIGHT, _PITCH = 10, 20, 28  # pixels: a Latin letter's width, its height, and a row
+_MIN_WIDTH = 1000
+_PHRASE = re.compile(r"\S+(?: \S+)*")  # a tab or several spaces separate a label from its value
+
+
+class Sheet:
+    """Takes paragraphs, tables and recognised pictures from top to bottom."""
+
+    def __init__(self) -> None:
+        self._lines: list[Line] = []
+        self._tables: list[Table] = []
+        self._text: list[str] = []
+        self._top = 0.0
+        self._pictured = self._written = False
+
+    def add_text(self, text: str) -> None:
+        for row in text.split("\n"):
+            left = end = 0
+            for phrase in _PHRASE.finditer(spread := row.replace("\t", "    ")):
+                left += units(spread[end : phrase.start()])
+                self._add_line(phrase[0], left, self._top)
+                left, end = left + units(phrase[0]), phrase.end()
+            self._top += _PITCH
+            self._text.append(row.rstrip())
+
+    def add_table(self, rows: Sequence[Sequence[str]], *, continued: bool = False) -> None:
+        parts = [[text.split("\n") if text else [] for text in row] for row in rows]
+        columns = zip(*parts, strict=True)
+        widths = [max((units(p) for cell in column for p in cell), default=0) for column in columns]
+        lefts = list(accumulate((width + 4 for width in widths[:-1]), initial=0))
+        first, cells = len(self._lines), []
+        for row in parts:
+            cells.append(tuple(map(self._add_cell, row, lefts)))
+            self._top += _PITCH * max(map(len, row))
+            self._text.append("\t".join(cell.text for cell in cells[-1] if cell.text))
+        self._tables.append(
+            Table(
+                rows=tuple(cells), first_line=first, end_line=len(self._lines), continued=continued
+            )
+        )
+
+    def add_picture(self, picture: PageContent) -> None:
+        def lowered(box: Box | None) -> object:
+            return box and tuple((x, y + self._top) for x, y in box)
+
+        first = len(self._lines)
+        self._lines += (
+            line.model_copy(update={"box": lowered(line.box)}) for line in picture.lines
+        )
+        for table in picture.tables:
+            rows = tuple(
+                tuple(cell.model_copy(update={"box": lowered(cell.box)}) for cell in row)
+                for row in table.rows
+            )
+            self._tables.append(
+                Table(
+                    rows=rows, first_line=first + table.first_line, end_line=first + table.end_line
+                )
+            )
+        if picture.lines:
+            self._text.append(picture.text)
+            self._top += picture.height
+            self._pictured = True
+
+    def content(self, number: int) -> PageContent:
+        return PageContent(
+            number=number,
+            width=round(max([_MIN_WIDTH, *(x for line in self._lines for x, _ in line.box)])),
+            height=round(self._top + _PITCH),
+            source="text" if not self._pictured else "mixed" if self._written else "ocr",
+            text="\n".join(self._text).strip("\n"),
+            lines=tuple(self._lines),
+            tables=tuple(self._tables),
+        )
+
+    def _add_line(self, text: str, left: int, top: float) -> None:
+        self._lines.append(Line(text=text, box=_box(left, top, units(text), 1), confidence=1))
+        self._written = True
+
+    def _add_cell(self, parts: list[str], left: int) -> Cell:
+        if not parts:
+            return Cell(text="")
+        for row, part in enumerate(parts):
+            self._add_line(part, left, self._top + row * _PITCH)
+        return Cell(
+            text=unwrap(parts), box=_box(left, self._top, max(map(units, parts)), len(parts))
+        )
+
+
+def _box(left: int, top: float, width: int, rows: int) -> Box:
+    x0, x1, bottom = left * _UNIT, (left + width) * _UNIT, top + (rows - 1) * _PITCH + _HEIGHT
+    return (x0, top), (x1, top), (x1, bottom), (x0, bottom)
+
+
+def cut(text: str) -> list[str]:
+    """Parts of at most a page, each ending with a line, a sentence or a word where it can."""
+    parts, start = [], 0
+    while (limit := start + PAGE_LENGTH) < len(text):
+        ends = (
+            text.rfind(mark, limit - PAGE_LENGTH // 2, limit) for mark in ("\n", "。", ". ", " ")
+        )
+        end = next((index + 1 for index in ends if index >= 0), limit)
+        parts.append(text[start:end])
+        start = end
+    return [*parts, text[start:]]

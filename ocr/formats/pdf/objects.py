@@ -1,0 +1,141 @@
+"""What is drawn on a PDF page besides its text: pictures, rules and lettering turned to curves."""
+
+import math
+from collections.abc import Iterator
+from ctypes import c_float, c_int, c_uint
+from dataclasses import dataclass, field
+from itertools import pairwise
+from typing import Any
+
+import pypdfium2 as pdfium
+from pypdfium2 import raw
+
+from ocr.formats.pdf.view import Rect
+from ocr.layout.geometry import Segment
+from ocr.page import Point
+
+Handle = Any  # a pointer of PDFium's, valid while its page is open
+
+_HAIRLINE = 3.0  # points
+_MAX_FORM_DEPTH = 16
+_MAX_RULE_SEGMENTS = 4000
+_LETTER_SEGMENTS = 10  # a filled shape with more is no box or bullet
+
+
+@dataclass(frozen=True)
+class Picture:
+    rect: Rect
+    columns: int
+    rows: int
+
+    @property
+    def area(self) -> float:
+        return self.rect.width * self.rect.height
+
+
+@dataclass
+class Drawing:
+    """Everything is in page space."""
+
+    pictures: list[Picture] = field(default_factory=list)
+    rules: list[Segment] = field(default_factory=list)
+    shapes: list[tuple[Rect, int]] = field(default_factory=list)  # with their segment counts
+    texts: list[Handle] = field(default_factory=list)
+
+    def scan_scale(self, page_area: float) -> float | None:
+        """The pixels per point of the scan, if pictures fill much of the page."""
+        if sum(picture.area for picture in self.pictures) < page_area / 4:
+            return None
+        # A compressed scan is a coarse background under a sharp mask, or is cut into strips.
+        largest = max(picture.area for picture in self.pictures)
+        parts = (picture for picture in self.pictures if picture.area > largest / 4)
+        return max(math.sqrt(part.columns * part.rows / part.area) for part in parts)
+
+
+def survey(page: pdfium.PdfPage) -> Drawing:
+    """Call with the lock held. Decodes no picture."""
+    drawing = Drawing()
+    count = raw.FPDFPage_CountObjects(page)
+    _visit((raw.FPDFPage_GetObject(page.raw, i) for i in range(count)), None, drawing, depth=0)
+    return drawing
+
+
+def _visit(
+    handles: Iterator[Handle], outer: pdfium.PdfMatrix | None, drawing: Drawing, depth: int
+) -> None:
+    for handle in handles:
+        match raw.FPDFPageObj_GetType(handle):
+            case raw.FPDF_PAGEOBJ_TEXT:
+                drawing.texts.append(handle)
+            case raw.FPDF_PAGEOBJ_PATH:
+                _add_path(handle, outer, drawing)
+            case raw.FPDF_PAGEOBJ_IMAGE:
+                columns, rows = c_uint(), c_uint()
+                raw.FPDFImageObj_GetImagePixelSize(handle, columns, rows)
+                drawing.pictures.append(Picture(_bounds(handle, outer), columns.value, rows.value))
+            case raw.FPDF_PAGEOBJ_FORM if depth < _MAX_FORM_DEPTH:
+                count = raw.FPDFFormObj_CountObjects(handle)
+                inner = (raw.FPDFFormObj_GetObject(handle, i) for i in range(count))
+                _visit(inner, _matrix(handle, outer), drawing, depth + 1)
+
+
+def _add_path(handle: Handle, outer: pdfium.PdfMatrix | None, drawing: Drawing) -> None:
+    rect, count = _bounds(handle, outer), raw.FPDFPath_CountSegments(handle)
+    if min(rect.width, rect.height) <= _HAIRLINE:
+        drawing.rules.append(_axis(rect))
+        return
+    filled, stroked = c_int(), c_int()
+    raw.FPDFPath_GetDrawMode(handle, filled, stroked)
+    if stroked and 4 <= count <= 5:
+        drawing.rules += pairwise([*rect.corners, rect.corners[0]])
+    elif filled and not stroked and count > _LETTER_SEGMENTS and _is_curved(handle):
+        drawing.shapes.append((rect, count))
+    elif count <= _MAX_RULE_SEGMENTS and (stroked or count > 5):
+        for points in _subpaths(handle, count, _matrix(handle, outer)):
+            bounds = Rect.around(points)
+            if min(bounds.width, bounds.height) <= _HAIRLINE:
+                drawing.rules.append(_axis(bounds))
+            elif stroked:
+                drawing.rules += pairwise(points)
+
+
+def _is_curved(handle: Handle) -> bool:
+    """Unlike the thin rectangles of a table's rules, which come five segments at a time."""
+    kinds = [
+        raw.FPDFPathSegment_GetType(raw.FPDFPath_GetPathSegment(handle, i))
+        for i in range(1, _LETTER_SEGMENTS)
+    ]
+    return raw.FPDF_SEGMENT_BEZIERTO in kinds or raw.FPDF_SEGMENT_MOVETO not in kinds
+
+
+def _subpaths(handle: Handle, count: int, matrix: pdfium.PdfMatrix) -> list[list[Point]]:
+    subpaths: list[list[Point]] = []
+    x, y = c_float(), c_float()
+    for index in range(count):
+        segment = raw.FPDFPath_GetPathSegment(handle, index)
+        raw.FPDFPathSegment_GetPoint(segment, x, y)
+        if not subpaths or raw.FPDFPathSegment_GetType(segment) != raw.FPDF_SEGMENT_LINETO:
+            subpaths.append([])
+        subpaths[-1].append(matrix.on_point(x.value, y.value))
+    return subpaths
+
+
+def _axis(rect: Rect) -> Segment:
+    x, y = (rect.x0 + rect.x1) / 2, (rect.y0 + rect.y1) / 2
+    if rect.width > rect.height:
+        return (rect.x0, y), (rect.x1, y)
+    return (x, rect.y0), (x, rect.y1)
+
+
+def _bounds(handle: Handle, outer: pdfium.PdfMatrix | None) -> Rect:
+    left, bottom, right, top = c_float(), c_float(), c_float(), c_float()
+    raw.FPDFPageObj_GetBounds(handle, left, bottom, right, top)
+    rect = Rect(left.value, bottom.value, right.value, top.value)
+    return Rect(*outer.on_rect(*rect)) if outer else rect
+
+
+def _matrix(handle: Handle, outer: pdfium.PdfMatrix | None) -> pdfium.PdfMatrix:
+    own = raw.FS_MATRIX()
+    raw.FPDFPageObj_GetMatrix(handle, own)
+    matrix = pdfium.PdfMatrix.from_raw(own)
+    return matrix.multiply(outer) if outer else matrix

@@ -1,0 +1,142 @@
+"""Reads one PDF page: its text layer where that is sound, and the rest by recognition."""
+
+from collections import Counter
+from hashlib import sha256
+from threading import Lock
+from typing import Literal
+
+import pypdfium2 as pdfium
+from cachetools import LRUCache, cached
+from PIL import Image, ImageChops
+from pypdfium2 import raw
+
+from ocr.formats.limits import Limits
+from ocr.formats.pdf import forms, objects, soundness, text_layer
+from ocr.formats.pdf.overlap import missing_from
+from ocr.formats.pdf.pdfium import locked
+from ocr.formats.pdf.regions import pictured_regions
+from ocr.formats.pdf.view import Rect, View, render
+from ocr.layout.arrange import arrange
+from ocr.layout.geometry import Segment, direction
+from ocr.layout.rulings import find_rules
+from ocr.page import Line, PageContent, Point
+from ocr.recognition.engine import Engine, Recognition
+
+_MAX_REPEATED_PIXELS = 500_000
+
+
+class Page:
+    """Takes the lock for each call into PDFium, and never holds it while the engine works."""
+
+    def __init__(self, handle: pdfium.PdfPage, limits: Limits) -> None:
+        self._handle = handle
+        self._limits = limits
+        with locked():
+            self._drawing = objects.survey(handle)
+            width, height = handle.get_size()
+            self.view = View.of(handle, self._drawing.scan_scale(width * height))
+
+    def image(self) -> Image.Image:
+        return self._render(self.view.whole, text=True)
+
+    def written_lines(self) -> tuple[list[Line], list[Line]]:
+        """The text layer, sound or not, and the filled fields."""
+        with locked():
+            layer = text_layer.read_lines(self._handle, self.view)
+            return layer, forms.read_fields(self._handle, self.view)
+
+    def read(self, number: int, engine: Engine) -> PageContent:
+        layer, fields = self.written_lines()
+        written = soundness.sound_lines(layer)
+        # With nothing to trust, or a part that is nonsense, the page is read as it is displayed.
+        as_displayed = not written or len(written) < len(layer)
+        seen: list[Line] = []
+        rules = [(self.view.pixel(a), self.view.pixel(b)) for a, b in self._drawing.rules]
+        angle = 0.0
+        for region in [self.view.whole] if as_displayed else self._pictured():
+            image = self._render(region, text=as_displayed)
+            written = self._visible(written, region, image, has_text=as_displayed)
+            lines, drawn, its_angle = _recognise(engine, image, region)
+            angle = its_angle if len(lines) > len(seen) else angle
+            seen += lines
+            rules += drawn
+        written = [*map(soundness.without_unknowns, written), *missing_from(written, fields)]
+        seen = missing_from(written, seen)
+        source: Literal["ocr", "text", "mixed"] = "mixed" if seen else "text"
+        return arrange(
+            written + seen,
+            number=number,
+            size=(self.view.width, self.view.height),
+            angle=_prevailing_angle(written) if _length(written) > _length(seen) else angle,
+            source=source if written else "ocr",
+            rules=rules,
+        )
+
+    def _pictured(self) -> list[Rect]:
+        regions = map(self.view.region, pictured_regions(self._drawing))
+        return [region for region in regions if min(region.width, region.height) > 0]
+
+    def _visible(
+        self, lines: list[Line], region: Rect, image: Image.Image, *, has_text: bool
+    ) -> list[Line]:
+        """Drop text that leaves no mark on a picture: another program's guess at what it says."""
+        inside = [line for line in lines if Rect.around(line.box).meets(region)]
+        if not inside:
+            return lines
+        other = self._render(region, text=not has_text)
+        marks = ImageChops.difference(image, other)
+        hidden = set()
+        for line in inside:
+            x0, y0, x1, y1 = Rect.around(line.box)
+            left, top = region.x0, region.y0
+            within = region.meets(Rect(*[(x0 + x1) / 2, (y0 + y1) / 2] * 2))
+            crop = max(0, x0 - left), max(0, y0 - top), x1 - left + 1, y1 - top + 1
+            if within and not marks.crop(crop).getbbox():
+                hidden.add(line)
+        return [line for line in lines if line not in hidden]
+
+    def _render(self, region: Rect, *, text: bool) -> Image.Image:
+        for picture in self._drawing.pictures:
+            self._limits.check_pixels(picture.columns, picture.rows)
+        with locked():
+            for handle in self._drawing.texts:
+                raw.FPDFPageObj_SetIsActive(handle, text)
+            return render(self._handle, self.view, region, annotations=text)
+
+
+def _recognise(
+    engine: Engine, image: Image.Image, region: Rect
+) -> tuple[list[Line], list[Segment], float]:
+    """The lines and rules of a region, in the pixels of the whole page, and their angle."""
+
+    def moved(point: Point) -> Point:
+        return point[0] + region.x0, point[1] + region.y0
+
+    small = image.width * image.height <= _MAX_REPEATED_PIXELS
+    found = _recognise_once(engine, image) if small else engine.recognise(image)
+    lines = [line.model_copy(update={"box": tuple(map(moved, line.box))}) for line in found.lines]
+    rules = [(moved(a), moved(b)) for a, b in find_rules(image, found.lines, found.angle)]
+    return lines, rules, found.angle
+
+
+@cached(
+    LRUCache(maxsize=16),
+    key=lambda engine, image: (engine.fingerprint, image.size, sha256(image.tobytes()).digest()),
+    lock=Lock(),
+)
+def _recognise_once(engine: Engine, image: Image.Image) -> Recognition:
+    """A letterhead is the same picture on every page, and would cost more than all the text."""
+    return engine.recognise(image)
+
+
+def _length(lines: list[Line]) -> int:
+    return sum(len(line.text) for line in lines)
+
+
+def _prevailing_angle(lines: list[Line]) -> float:
+    """To the nearest right angle, so that a slanting watermark cannot turn the page."""
+    votes = Counter({0: 0})
+    for line in lines:
+        if abs((angle := direction(line)) - 90 * round(angle / 90)) < 20:
+            votes[90 * round(angle / 90) % 360] += len(line.text)
+    return votes.most_common(1)[0][0]

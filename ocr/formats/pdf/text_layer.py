@@ -1,0 +1,140 @@
+"""The text that a PDF page holds, as lines like those that an engine finds."""
+
+import math
+import re
+import unicodedata
+from collections.abc import Iterator
+from contextlib import closing
+from dataclasses import dataclass
+
+import pypdfium2 as pdfium
+from pypdfium2 import raw
+
+from ocr.formats.pdf.objects import Handle
+from ocr.formats.pdf.view import Rect, View
+from ocr.layout.wording import WIDE, is_wide
+from ocr.page import Box, Line
+
+UNKNOWN = "\ufffd"
+
+# A word is measured by its two ends, which is what makes this fast. PDFium gives a hyphen that
+# ends a line as U+0002, with no line break after it.
+_WORD = re.compile(f"[{WIDE}]|[^\\s\x02{WIDE}]+\x02?|\x02")
+_COLUMN_GAP, _COLUMN_GAP_AFTER_SPACE = 0.75, 1.2  # in line heights
+
+# Browsers and macOS write some characters as the radicals that look like them.
+_RADICALS = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0x2F00, 0x2FD6)}
+_SPELLING = _RADICALS | str.maketrans(
+    "\x02\xad\uf0b7\uf0a7⺠⻄⻅⻆⻉⻋⻓⻔⻘⻙⻚⻛⻜⻝⻢⻣⻤⻥⻦⻧⻨⻩⻬⻮⻰⻳",
+    "--••民西见角贝车长门青韦页风飞食马骨鬼鱼鸟卤麦黄齐齿龙龟",
+)
+
+
+@dataclass(slots=True)
+class _Run:
+    """A line in the making, measured along and across its own direction."""
+
+    cos: float
+    sin: float
+    start: float = 0
+    end: float = 0
+    low: float = 0
+    high: float = 0
+    text: str = ""
+
+    def measure(self, rect: Rect) -> tuple[float, float, float, float]:
+        """Where a character or a word starts and ends, and its bottom and top."""
+        x0, y0, x1, y1 = rect
+        cos, sin = self.cos, self.sin
+        if cos == 1:
+            return x0, x1, y0, y1
+        x, y, width, height = (x0 + x1) / 2, (y0 + y1) / 2, (x1 - x0) / 2, (y1 - y0) / 2
+        along, across = x * cos + y * sin, y * cos - x * sin
+        long, tall = abs(width * cos) + abs(height * sin), abs(width * sin) + abs(height * cos)
+        return along - long, along + long, across - tall, across + tall
+
+    def box(self) -> Box:
+        corners = Rect(self.start, self.low, self.end, self.high).corners
+        a, b, c, d = (
+            (u * self.cos - v * self.sin, u * self.sin + v * self.cos) for u, v in corners
+        )
+        return a, b, c, d
+
+
+def read_lines(page: pdfium.PdfPage, view: View) -> list[Line]:
+    """Call with the lock held. A character whose font does not say what it is gives `UNKNOWN`."""
+    with closing(page.get_textpage()) as layer:
+        runs = list(_runs(layer.raw))
+    lines = (Line(text=_spelled(run.text), box=view.box(run.box()), confidence=1) for run in runs)
+    return [line for line in lines if Rect.around(line.box).meets(view.whole)]
+
+
+def _runs(layer: Handle) -> Iterator[_Run]:
+    codes = (raw.FPDFText_GetUnicode(layer, i) for i in range(raw.FPDFText_CountChars(layer)))
+    text = "".join(chr(code) if 0 < code < 0x110000 else UNKNOWN for code in codes)
+    run = None
+    for index, word, first, last in _words(layer, text):
+        if run and _extend(run, layer, index, word, first, last, spaced=text[index - 1].isspace()):
+            continue
+        if run:
+            yield run
+        run = _begin(layer, index, word, first, last)
+    if run:
+        yield run
+
+
+def _words(layer: Handle, text: str) -> Iterator[tuple[int, str, Rect, Rect]]:
+    """Each word's index and text, and the boxes of its first and last characters."""
+    found = raw.FS_RECTF()
+
+    def box(index: int) -> Rect:
+        raw.FPDFText_GetLooseCharBox(layer, index, found)
+        return Rect(found.left, found.bottom, found.right, found.top)
+
+    for match in _WORD.finditer(text):
+        (start, end), word = match.span(), match[0]
+        if raw.FPDFText_HasUnicodeMapError(layer, start) == 1:
+            word = UNKNOWN * len(word)
+        first = box(start)
+        last = box(end - 1) if end - start > 1 else first
+        size = max(first.x1 - first.x0, first.y1 - first.y0)
+        if math.hypot(last.x0 - first.x0, last.y0 - first.y0) <= size * len(word):
+            yield start, word, first, last
+        else:  # drawn far apart, with nothing between them
+            for index, character in enumerate(word, start):
+                yield index, character, box(index), box(index)
+
+
+def _begin(layer: Handle, index: int, word: str, first: Rect, last: Rect) -> _Run:
+    matrix = raw.FS_MATRIX()
+    raw.FPDFText_GetMatrix(layer, index, matrix)
+    angle = math.atan2(matrix.b, matrix.a)
+    if raw.FPDFText_GetFontSize(layer, index) < 0:
+        angle += math.pi
+    run = _Run(math.cos(angle), math.sin(angle), text=word)
+    (start, end, run.low, run.high), (other_start, other_end, *_) = map(run.measure, (first, last))
+    run.start, run.end = min(start, other_start), max(end, other_end)
+    return run
+
+
+def _extend(
+    run: _Run, layer: Handle, index: int, word: str, first: Rect, last: Rect, *, spaced: bool
+) -> bool:
+    """Add the word if it goes on from the run's end."""
+    start, _, low, high = run.measure(first)
+    height = max(run.high - run.low, high - low, 0.01)
+    gap = (start - run.end) / height
+    if abs(low + high - run.low - run.high) > height or not -0.6 < gap < _COLUMN_GAP_AFTER_SPACE:
+        return False
+    if gap > _COLUMN_GAP and not (spaced and raw.FPDFText_IsGenerated(layer, index - 1) == 0):
+        return False
+    if spaced and is_wide(word[0]) and is_wide(run.text[-1]):
+        spaced = raw.FPDFText_IsGenerated(layer, index - 1) == 0 or gap > 0.4
+    run.text += " " + word if spaced else word
+    run.end = max(run.end, run.measure(last)[1])
+    return True
+
+
+def _spelled(text: str) -> str:
+    paired = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    return paired.translate(_SPELLING)

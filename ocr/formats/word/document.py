@@ -1,0 +1,150 @@
+"""DOCX files. They store no pages, so a page ends at a page break or when it is full."""
+
+import posixpath
+from collections.abc import Iterable, Iterator
+from hashlib import sha256
+from io import BytesIO
+from threading import Lock
+from typing import BinaryIO
+from xml.etree.ElementTree import iterparse
+from zipfile import ZipFile
+
+from cachetools import LRUCache, cached
+
+from ocr.formats import flow, images, sniffing
+from ocr.formats.limits import Limits
+from ocr.formats.source import Source, decoding
+from ocr.formats.word.markup import PAGE_BREAK, Block, Grid, Picture, blocks
+from ocr.page import PageContent
+from ocr.recognition.engine import Engine
+
+_PICTURE_LENGTH = flow.PAGE_LENGTH // 4  # so that many pictures spread over the pool
+
+
+class DocxSource(Source):
+    media_type = sniffing.DOCX
+
+    def __init__(self, file: BinaryIO, limits: Limits) -> None:
+        self._limits = limits
+        with decoding():
+            self._package = ZipFile(file)
+            limits.check_expanded_size(sum(part.file_size for part in self._package.infolist()))
+            self._pages = _layout(self._package, limits)
+
+    @property
+    def page_count(self) -> int:
+        return len(self._pages)
+
+    def read(self, number: int, engine: Engine) -> PageContent:
+        sheet = flow.Sheet()
+        for block in self._pages[number - 1]:
+            if isinstance(block, str):
+                sheet.add_text(block)
+            elif isinstance(block, Grid):
+                sheet.add_table(block.rows, continued=block.continued)
+            elif picture := self._open_picture(block):
+                sheet.add_picture(picture.read(1, engine))
+        return sheet.content(number)
+
+    def _open_picture(self, picture: Picture) -> Source | None:
+        """None for a vector drawing, such as EMF."""
+        with decoding():
+            file = BytesIO(self._package.read(picture.target))
+        media_type = sniffing.sniff(file)
+        known = media_type in images.FORMATS
+        return images.ImageSource(file, media_type, self._limits) if known else None
+
+
+def _fingerprint(package: ZipFile, limits: Limits) -> tuple[bytes, Limits]:
+    """Of the markup alone: pictures can be most of the file, and are not kept."""
+    digest = sha256(repr(package.namelist()).encode())
+    for name in package.namelist():
+        if name.endswith((".xml", ".rels")):
+            with package.open(name) as part:
+                while chunk := part.read(2**20):
+                    digest.update(chunk)
+    return digest.digest(), limits
+
+
+@cached(LRUCache(maxsize=4), key=_fingerprint, lock=Lock())
+def _layout(package: ZipFile, limits: Limits) -> list[list[Block]]:
+    """Kept for a while, because the file is opened once for each of its pages."""
+    pages: list[list[Block]] = [[]]
+    length = used = 0
+    for whole in _content(package):
+        if whole == PAGE_BREAK:
+            used = flow.PAGE_LENGTH
+            continue
+        for block in _page_sized(whole):
+            size = _length(block)
+            if pages[-1] and used + size > flow.PAGE_LENGTH:
+                pages.append([])
+            used = size + (used if pages[-1] else 0)
+            pages[-1].append(block)
+            length += 0 if isinstance(block, Picture) else size
+            limits.check_text_length(length)
+            limits.check_pages(len(pages))
+    return pages
+
+
+def _content(package: ZipFile) -> Iterator[Block]:
+    """The headers, the body, the notes and the footers."""
+    main = next(part for kind, part in _related(package, "").values() if kind == "officeDocument")
+    related = _related(package, main).values()
+
+    def once(*kinds: str) -> Iterable[Block]:
+        parts = (part for wanted in kinds for kind, part in related if kind == wanted)
+        found = (block for part in parts for block in _part(package, part))
+        return dict.fromkeys(block for block in found if block != PAGE_BREAK)
+
+    yield from once("header")
+    yield from _part(package, main)
+    yield from once("footnotes", "endnotes", "footer")
+
+
+def _part(package: ZipFile, name: str) -> Iterator[Block]:
+    related = _related(package, name)
+    with package.open(name) as part:
+        for block in blocks(part):
+            if not isinstance(block, Picture):
+                yield block
+            elif block.target in related:
+                yield Picture(related[block.target][1])
+
+
+def _related(package: ZipFile, name: str) -> dict[str, tuple[str, str]]:
+    """The kind and name of each part that this one refers to. Links to the outside are not."""
+    folder, base = posixpath.split(name)
+    names, related = set(package.namelist()), {}
+    if (listing := posixpath.join(folder, "_rels", f"{base}.rels")) in names:
+        with package.open(listing) as part:
+            for _, link in iterparse(part):
+                path = posixpath.normpath(posixpath.join(folder, link.get("Target", ""))).lstrip(
+                    "/"
+                )
+                if path in names:
+                    related[link.get("Id", "")] = posixpath.basename(link.get("Type", "")), path
+    return related
+
+
+def _page_sized(block: Block) -> Iterator[Block]:
+    if isinstance(block, str):
+        yield from flow.cut(block)
+    elif isinstance(block, Picture):
+        yield block
+    else:
+        start = used = 0
+        for index, row in enumerate(block.rows):
+            if used > flow.PAGE_LENGTH:
+                yield Grid(block.rows[start:index], continued=start > 0)
+                start, used = index, 0
+            used += _length(Grid((row,)))
+        yield Grid(block.rows[start:], continued=start > 0)
+
+
+def _length(block: Block) -> int:
+    if isinstance(block, Picture):
+        return _PICTURE_LENGTH
+    if isinstance(block, str):
+        return len(block)
+    return sum(len(cell) + 1 for row in block.rows for cell in row)
