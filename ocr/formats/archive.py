@@ -1,5 +1,6 @@
 """ZIP files of documents."""
 
+import re
 import shutil
 from collections.abc import Iterator
 from contextlib import suppress
@@ -17,8 +18,11 @@ from tasks.events import Problem
 Member = tuple[str, BinaryIO | Problem]
 
 MAX_DEPTH = 3  # an archive in an archive in an archive
+BOUNDED_METHODS = (ZIP_STORED, ZIP_DEFLATED)  # `zipfile` unpacks others without bounding memory
 _IN_MEMORY = 4 * 2**20
 _ENCRYPTED, _UTF8_NAME = 0x1, 0x800
+# Some GBK is valid UTF-8, for phonetic signs, rare Greek, Armenian and the like: 图片 is one.
+_MISREAD = re.compile("[\u0180-\u02ff\u0340-\u0385\u03cf-\u03ff\u0460-\u07ff]")
 _LITTER = {"__macosx", "thumbs.db", "ehthumbs.db", "desktop.ini", "$recycle.bin"}
 
 
@@ -91,8 +95,7 @@ def _extract(archive: ZipFile, entry: ZipInfo, target: BinaryIO) -> None:
             "encrypted_archive",
             "The file is in an archive that has a password. Unpack it, and send it as it is.",
         )
-    # `zipfile` bounds the memory of these two methods only.
-    if entry.compress_type not in (ZIP_STORED, ZIP_DEFLATED):
+    if entry.compress_type not in BOUNDED_METHODS:
         raise Problem(
             "unsupported_format",
             "The file is packed by an unusual method. Pack it again as an ordinary ZIP.",
@@ -103,13 +106,12 @@ def _extract(archive: ZipFile, entry: ZipInfo, target: BinaryIO) -> None:
 
 def _name(entry: ZipInfo) -> str:
     """Without the flag, macOS writes UTF-8 and Chinese Windows writes GBK."""
-    name = entry.filename
-    if not entry.flag_bits & _UTF8_NAME:
-        for encoding in ("utf-8", "gb18030"):
-            with suppress(UnicodeError):
-                name = name.encode("cp437").decode(encoding)
-                break
-    return name.replace("\\", "/")
+    readings = []
+    for encoding in () if entry.flag_bits & _UTF8_NAME else ("utf-8", "gb18030"):
+        with suppress(UnicodeError):
+            readings.append(entry.filename.encode("cp437").decode(encoding))
+    likeliest = min(readings, key=lambda name: bool(_MISREAD.search(name)), default=entry.filename)
+    return likeliest.replace("\\", "/")
 
 
 def _is_litter(name: str) -> bool:

@@ -3,6 +3,7 @@
 import math
 from contextlib import nullcontext
 from functools import cached_property
+from io import SEEK_END
 from itertools import count
 from threading import Lock
 from typing import BinaryIO
@@ -12,7 +13,7 @@ from PIL import Image, ImageOps, TiffImagePlugin
 
 from ocr.formats.limits import Limits
 from ocr.formats.pixels import flatten
-from ocr.formats.source import Source, decoding
+from ocr.formats.source import Source, damaged, decoding
 from ocr.layout.arrange import arrange_scan
 from ocr.page import PageContent
 from ocr.recognition.engine import Engine
@@ -36,6 +37,7 @@ FORMATS = {
 # A larger picture is shrunk by a whole factor. An A0 drawing at 300 dpi keeps 150 dpi.
 WORKING_PIXELS = 40_000_000
 _one_large_picture = Lock()
+_MAX_BOXES = 16  # at the top level of a HEIC file, which usually has three
 _NEW_SUBFILE_TYPE, _THUMBNAIL_OR_MASK = 254, 0b101
 
 
@@ -45,6 +47,8 @@ class ImageSource(Source):
         self._file = file
         self._limits = limits
         self._open()
+        if media_type == "image/heic":
+            _check_boxes(file)
 
     @cached_property
     def page_count(self) -> int:
@@ -107,6 +111,20 @@ class ImageSource(Source):
             if pages == number:
                 break
         return pages or 1
+
+
+def _check_boxes(file: BinaryIO) -> None:
+    """libheif decodes what there is of a cut-off file, without complaint."""
+    size, offset = file.seek(0, SEEK_END), 0
+    for _ in range(_MAX_BOXES):
+        file.seek(offset)
+        header = file.read(16)
+        length = int.from_bytes(header[:4])
+        offset += int.from_bytes(header[8:]) if length == 1 else length
+        if header[4:8] == b"mdat" and offset > size:
+            raise damaged()
+        if not length or offset >= size:
+            return
 
 
 def _shrinkage(image: Image.Image) -> int:

@@ -16,7 +16,7 @@ from ocr.page import PageContent
 from ocr.recognition.engine import Engine
 from tasks.events import Problem
 
-_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_32", "gb18030", "big5", "cp1252"]
+_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_32", "gb18030", "cp1252"]
 _MAX_BYTES_PER_CHARACTER = 4
 _CONTROL = re.compile("[\x00-\x08\x0e-\x19\x1c-\x1f]")
 _PREAMBLE = r"\s*(<\?xml[^>]*>\s*)?(<!--.{0,2000}?-->\s*){0,5}"

@@ -60,5 +60,5 @@ def unsupported() -> Problem:
     return Problem(
         "unsupported_format",
         "The file is damaged, or is not in a format that can be read. Save it as a PDF, a picture "
-        "(PNG, JPEG, WebP, BMP, GIF, HEIC or TIFF), a DOCX or plain text.",
+        "(PNG, JPEG, WebP, BMP, GIF, HEIC or TIFF), a DOCX or UTF-8 text.",
     )

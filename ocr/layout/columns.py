@@ -5,6 +5,7 @@ both sides are long and made of words.
 """
 
 import math
+from bisect import bisect
 from collections.abc import Iterator
 from itertools import pairwise
 
@@ -15,6 +16,7 @@ _MIN_GUTTER = 0.3  # text heights; detectors pad their boxes, which narrows it
 _SECTION_PITCH = 2.5  # text heights from one row to the next
 _MIN_PROSE_UNITS = 18
 _MIN_PROSE_LINES = 3
+_MIN_SIDEBAR_LINES = 8
 
 
 def split_columns(rows: list[Row]) -> Iterator[list[Row]]:
@@ -37,6 +39,9 @@ def _split(rows: list[Row]) -> list[list[Row]] | None:
     height = text_height(pieces)
     levels = [level(row) for row in rows]
     for start, end, x in sorted(_gutters(rows, _MIN_GUTTER * height), key=lambda g: g[0] - g[1]):
+        left, right = _sides(rows[start:end], x)
+        if _is_sidebar(left, right, prose) or _is_sidebar(right, left, prose):
+            return [rows[:start], _regrouped(left), _regrouped(right), rows[end:]]
         breaks = [
             i for i in range(start + 1, end) if levels[i] - levels[i - 1] > _SECTION_PITCH * height
         ]
@@ -47,8 +52,7 @@ def _split(rows: list[Row]) -> list[list[Row]] | None:
             and _flows(right, prose)
             and len(left + right) > _MIN_PROSE_LINES + 1
         ):
-            columns = (into_rows(piece for row in side for piece in row) for side in (left, right))
-            return [rows[:start], *columns, rows[end:]]
+            return [rows[:start], _regrouped(left), _regrouped(right), rows[end:]]
     return None
 
 
@@ -98,6 +102,25 @@ def _sides(rows: list[Row], x: float) -> tuple[list[Row], list[Row]]:
 def _flows(side: list[Row], prose: set[Piece], least: int = 2) -> bool:
     lines = sum(prose.issuperset(row) for row in side)
     return lines >= max(least, len(side) / 2)
+
+
+def _is_sidebar(side: list[Row], body: list[Row], prose: set[Piece]) -> bool:
+    """Short items beside running text, which unlike cells pay no heed to its lines."""
+    running = [row[0] for row in body if len(row) == 1 and row[0] in prose]
+    widest = max((piece.width for piece in running), default=0)
+    full = sum(piece.width > 0.9 * widest for piece in running)
+    if len(side) < _MIN_SIDEBAR_LINES or full < max(_MIN_SIDEBAR_LINES, 0.55 * len(body)):
+        return False
+    levels, height = [level(row) for row in body], text_height(running)
+    aligned = sum(
+        bisect(levels, level(row) - height / 6) < bisect(levels, level(row) + height / 6)
+        for row in side
+    )
+    return aligned < len(side) / 2
+
+
+def _regrouped(side: list[Row]) -> list[Row]:
+    return into_rows(piece for row in side for piece in row)
 
 
 def _is_prose(piece: Piece) -> bool:

@@ -56,13 +56,12 @@ def _continues(before: PageContent, page: PageContent, header: Row) -> bool:
         return False
     if any(_CAPTION.match(text) and not _CONTINUED.search(text) for text in above):
         return False
+    ends_page = len(before.lines) - last.end_line <= _MAX_LINES_AFTER
+    starts_page = len(above) <= _MAX_LINES_BEFORE
     if _same(header, first.rows[0]):
-        return True
-    return (
-        len(before.lines) - last.end_line <= _MAX_LINES_AFTER
-        and len(above) <= _MAX_LINES_BEFORE
-        and not _has_header(first)
-    )
+        # Two invoices share a header too, but the totals of one and the head of the next part them.
+        return ends_page or starts_page
+    return ends_page and starts_page and not _has_header(first)
 
 
 def _same(a: Row, b: Row) -> bool:

@@ -83,8 +83,9 @@ def find_tables(rows: list[Row]) -> Iterator[Block]:
         span = range(above, below + 1)
         tried.update(span)
         cells = [columns.cells(rows[i]) for i in span]
-        if _is_table(cells, full_rows=1 + full_below + full_above):
-            tables[above] = Grid(merge_wrapped(cells))
+        full_rows = 1 + full_below + full_above
+        if _is_table(cells, full_rows) and len(merged := merge_wrapped(cells)) > 1:
+            tables[above] = Grid(merged)
             free.difference_update(span)
     for index, row in enumerate(rows):
         if index in tables:

@@ -38,9 +38,13 @@ def _filled(row: Cells) -> set[int]:
 
 
 def _stacks_figures(above: Cells, row: Cells) -> bool:
-    """Figures do not wrap: one under another belongs to the next row."""
-    pairs = zip(above, row, strict=True)
-    return any(a and b and is_figure(a[-1].text) and is_figure(b[0].text) for a, b in pairs)
+    """Figures do not wrap: under other figures, or under a header, they start the next row."""
+    upper, lower = (
+        {column for column, cell in enumerate(cells) if cell and is_figure(cell[-1].text)}
+        for cells in (above, row)
+    )
+    beside_text = bool(lower) and len(_filled(row)) > 1
+    return bool(upper & lower) or (beside_text and (bool(upper) or lower <= _filled(above)))
 
 
 def _runs_on(above: Cells, row: Cells, widths: list[float]) -> bool:

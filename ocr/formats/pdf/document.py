@@ -1,8 +1,9 @@
 """PDF files."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from io import BytesIO
+from io import SEEK_END, BytesIO
 from typing import BinaryIO
 
 import pypdfium2 as pdfium
@@ -13,10 +14,12 @@ from ocr.formats.limits import Limits
 from ocr.formats.pdf.page import Page
 from ocr.formats.pdf.pdfium import LOCK, locked
 from ocr.formats.sniffing import PDF
-from ocr.formats.source import Source
+from ocr.formats.source import Source, damaged
 from ocr.page import PageContent
 from ocr.recognition.engine import Engine
 from tasks.events import Problem
+
+_TRAILER_SIZE = 64  # bytes at the end that a reader can do without
 
 
 class PdfSource(Source):
@@ -24,6 +27,7 @@ class PdfSource(Source):
 
     def __init__(self, file: BinaryIO, password: str, limits: Limits) -> None:
         self._limits = limits
+        _check_complete(file)
         with locked():
             # A batch has one password, and its other files may open with none.
             unlocked = _load(file, "")
@@ -69,6 +73,14 @@ class PdfSource(Source):
     def close(self) -> None:
         with LOCK:
             self._pdf.close()
+
+
+def _check_complete(file: BinaryIO) -> None:
+    """PDFium opens a cut-off file that was saved for the web, and shows what is missing as blank."""
+    file.seek(0)
+    declared = re.search(rb"/Linearized\b[^>]*?/L\s+(\d{1,15})", file.read(1024))
+    if declared and file.seek(0, SEEK_END) < int(declared[1]) - _TRAILER_SIZE:
+        raise damaged()
 
 
 def _load(file: BinaryIO, password: str) -> pdfium.PdfDocument | None:

@@ -14,10 +14,9 @@ _MEANINGLESS = re.compile(
 )
 _IDEOGRAPH = re.compile("[\u3400-\u9fff]")
 _HIGH_LATIN = re.compile("[\xa1-\xff]{3,}|[ÃÂ][\xa1-\xbf]")  # other scripts, read as Latin-1
-_LATIN_WORD = re.compile(r"\S*[A-Za-z]\S*")
-_IMPLAUSIBLE = re.compile(
-    r"[b-df-hj-np-tv-xz]{5}|[B-DF-HJ-NP-TV-XZ]{6}|\w[!\"#$%*;<>?\[\\\]^`{|}~]\w"
-)
+_WORD = re.compile("[A-Za-z]{3,}")
+_UNPRONOUNCEABLE = re.compile("^[^aeiouy]+$|[^aeiouy]{5}", re.IGNORECASE)
+_SIGN_IN_WORD = re.compile(r"[A-Za-z][!\"#$%*;<>?\[\\\]^`{|}~][A-Za-z]")
 _MIN_WORDS = 4
 
 
@@ -49,13 +48,11 @@ def _rare(ideographs: str) -> int:
 
 def _is_scrambled(text: str) -> bool:
     """Letters swapped for other letters and signs, as a shifted character map gives."""
-    words = [word for word in _LATIN_WORD.findall(text) if len(word) > 3 and word.isascii()]
-    odd = [word for word in words if _IMPLAUSIBLE.search(word) or _has_no_vowel(word)]
-    return len(words) >= _MIN_WORDS and len(odd) > len(words) / 3
-
-
-def _has_no_vowel(word: str) -> bool:
-    return word.isalpha() and set(word.lower()).isdisjoint("aeiouy")
+    words = _WORD.findall(text)
+    if len(words) < _MIN_WORDS or sum(map(len, words)) < len(text) / 2:  # codes among other text
+        return False
+    odd = sum(bool(_UNPRONOUNCEABLE.search(word)) for word in words)
+    return odd + len(_SIGN_IN_WORD.findall(text)) > 0.4 * len(words)
 
 
 def without_unknowns(line: Line) -> Line:

@@ -2,6 +2,7 @@
 
 import posixpath
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from hashlib import sha256
 from io import BytesIO
 from threading import Lock
@@ -12,13 +13,16 @@ from zipfile import ZipFile
 from cachetools import LRUCache, cached
 
 from ocr.formats import flow, images, sniffing
+from ocr.formats.archive import BOUNDED_METHODS
 from ocr.formats.limits import Limits
-from ocr.formats.source import Source, decoding
+from ocr.formats.source import Source, damaged, decoding
 from ocr.formats.word.markup import PAGE_BREAK, Block, Grid, Picture, blocks
 from ocr.page import PageContent
 from ocr.recognition.engine import Engine
 
 _PICTURE_LENGTH = flow.PAGE_LENGTH // 4  # so that many pictures spread over the pool
+_MARKUP = (".xml", ".rels")
+_MIN_MARKUP, _MARKUP_PER_CHARACTER = 4 * 2**20, 40  # bytes
 
 
 class DocxSource(Source):
@@ -28,7 +32,7 @@ class DocxSource(Source):
         self._limits = limits
         with decoding():
             self._package = ZipFile(file)
-            limits.check_expanded_size(sum(part.file_size for part in self._package.infolist()))
+            _check_size(self._package, limits)
             self._pages = _layout(self._package, limits)
 
     @property
@@ -55,11 +59,22 @@ class DocxSource(Source):
         return images.ImageSource(file, media_type, self._limits) if known else None
 
 
+def _check_size(package: ZipFile, limits: Limits) -> None:
+    parts = package.infolist()
+    if any(part.compress_type not in BOUNDED_METHODS for part in parts):
+        raise damaged()
+    limits.check_expanded_size(sum(part.file_size for part in parts))
+    # Parsed markup takes several times its size in memory, so it has a limit of its own.
+    room = _MIN_MARKUP + _MARKUP_PER_CHARACTER * limits.text_length
+    markup = sum(part.file_size for part in parts if part.filename.endswith(_MARKUP))
+    replace(limits, expanded_size=room).check_expanded_size(markup)
+
+
 def _fingerprint(package: ZipFile, limits: Limits) -> tuple[bytes, Limits]:
     """Of the markup alone: pictures can be most of the file, and are not kept."""
     digest = sha256(repr(package.namelist()).encode())
     for name in package.namelist():
-        if name.endswith((".xml", ".rels")):
+        if name.endswith(_MARKUP):
             with package.open(name) as part:
                 while chunk := part.read(2**20):
                     digest.update(chunk)
@@ -103,6 +118,8 @@ def _content(package: ZipFile) -> Iterator[Block]:
 
 
 def _part(package: ZipFile, name: str) -> Iterator[Block]:
+    if not name.endswith(_MARKUP):  # it would have escaped the limit and the fingerprint
+        raise damaged()
     related = _related(package, name)
     with package.open(name) as part:
         for block in blocks(part):
