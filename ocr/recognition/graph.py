@@ -39,6 +39,9 @@ class Graph:
             if len(chain) == len(kinds):
                 yield chain
 
+    def last(self) -> NodeProto:
+        return next(node for node in self.nodes if self._model.graph.output[0].name in node.output)
+
     def replace(self, old: list[NodeProto], new: list[NodeProto]) -> None:
         gone = {node.output[0] for node in old}
         place = next(i for i, node in enumerate(self.nodes) if node.output[0] in gone)
@@ -47,11 +50,8 @@ class Graph:
 
     def drop_softmax(self) -> None:
         """Reading needs it for few of the 18,000 classes, and only where there is a character."""
-        output = self._model.graph.output[0].name
-        for node in self.nodes:
-            if node.op_type == "Softmax" and node.output[0] == output:
-                return self.replace([node], [_node("Identity", [node.input[0]], output)])
-        raise ValueError("the recogniser does not end in a softmax")
+        last = self.last()
+        self.replace([last], [_node("Identity", [last.input[0]], last.output[0])])
 
     def free_height(self) -> None:
         """Average over however many rows there are, so that lines can be read at any height."""

@@ -16,7 +16,8 @@ FULL_HEIGHT = 48
 GLANCE_HEIGHT = 32  # costs less than half as much
 FRAME = 8  # the network names one character, or none, for this many columns
 WINDOW, OVERLAP = 200, 24  # in frames: a longer line is read in parts, which bounds the memory
-SURE_MEAN, SURE_LEAST = 0.95, 0.6
+SURE_MEAN, SURE_CHARACTER = 0.95, 0.6
+SURE_DIGIT = 0.8  # in each of its frames: a weak second frame is how 111 turns into 11
 CROWDED = 0.75  # characters per frame past which a doubled letter has no room for its gap
 
 
@@ -26,6 +27,8 @@ class Reader:
         self._heights = _heights(network.input_shape[2])
         classes = network(as_input(np.zeros((self._heights[0], 64, 3), np.uint8))).shape[-1]
         self.characters = _alphabet(dictionaries, classes)
+        self._spaces = np.strings.isspace(self.characters)
+        self._digits = np.strings.isdigit(self.characters)
 
     def glance(self, image: Image, box: Array) -> Reading:
         return self._read(image, box, self._heights[0])
@@ -42,8 +45,13 @@ class Reader:
         text = "".join(self.characters[label] for label in labels[starts]).strip()
         if not text:
             return Reading(box)
-        mean, least = float(odds[starts].mean()), float(odds[starts].min())
-        sure = mean >= SURE_MEAN and least >= SURE_LEAST and starts.mean() <= CROWDED
+        mean = float(odds[starts].mean())
+        sure = (
+            mean >= SURE_MEAN
+            and starts.mean() <= CROWDED
+            and (odds[starts & ~self._spaces[labels]] >= SURE_CHARACTER).all()
+            and (odds[self._digits[labels]] >= SURE_DIGIT).all()
+        )
         return Reading(box, text, mean, bool(sure))
 
     def _frames(self, strip: Array) -> tuple[Array, Array]:
@@ -59,11 +67,12 @@ class Reader:
     def _window(self, strip: Array, start: int) -> tuple[Array, Array]:
         scores = self._network(as_input(strip[:, start * FRAME : (start + WINDOW) * FRAME]))[0]
         labels = scores.argmax(axis=1)
-        odds = np.ones(len(labels))
-        for frame in np.flatnonzero(labels):
-            row, best = scores[frame], scores[frame, labels[frame]]
-            odds[frame] = 1 / np.exp(row[row > best - 10] - best).sum()  # the rest add nothing
-        return labels, odds
+        # A softmax over only the scores near the best: the rest would add nothing but time.
+        sums = [
+            np.exp(row[row > row[n] - 10] - row[n]).sum()
+            for row, n in zip(scores, labels, strict=True)
+        ]
+        return labels, 1 / np.array(sums)
 
 
 def as_input(pixels: Array) -> Array:

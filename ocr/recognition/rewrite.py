@@ -18,6 +18,7 @@ from ocr.recognition import detector, reader
 from ocr.recognition.graph import MIXER, Graph
 from ocr.recognition.runtime import Array, simplify
 
+ENDINGS = {"detector": "Sigmoid", "recogniser": "Softmax"}
 PAPERS_AND_INKS = [
     ("white", "black"),
     ("gainsboro", "dimgray"),
@@ -30,6 +31,8 @@ def rewrite(role: str, bits: int, source: Path, target: Path) -> None:
     """Only PP-OCRv6 is quantised: on other designs the cost in accuracy is unknown."""
     simplify(source, target)
     graph = Graph(onnx.load(target))
+    if graph.last().op_type != ENDINGS[role]:
+        sys.exit(f"it is not a PP-OCR {role}")
     known = any(graph.chains(MIXER))
     if role == "recogniser":
         graph.drop_softmax()

@@ -2,6 +2,7 @@
 
 import math
 from functools import cached_property
+from statistics import median
 
 import cv2
 import numpy as np
@@ -18,6 +19,8 @@ MOST_ENLARGED = 1.5
 ZOOM = 2.0  # from one look to the next
 CLOSE_ENOUGH = 0.75  # from this scale on, the detector sees any print that the image resolves
 THIN = 11  # a box lower than this in the detector's pixels may hold part of a line, or two lines
+GIANT = 128  # higher lines fall apart at the seams between tiles
+EVERYWHERE = np.ones((1, 1), np.uint8)
 
 
 class Survey:
@@ -28,7 +31,11 @@ class Survey:
         self._detector = detector
         whole = min(math.sqrt(OVERVIEW_PIXELS / (image.width * image.height)), MOST_ENLARGED)
         self._scale = max(whole, min(OVERVIEW_SIDE / min(image.size), 1))
-        self.clear, self._thin = self._look(np.ones((1, 1), np.uint8), [])
+        self.clear, self._thin = self._look(EVERYWHERE, [])
+        typical = median([boxes.thickness(box) for box in self.found] or [0])
+        if typical * self._scale > GIANT:
+            self._scale = GIANT / typical / 3
+            self.clear, self._thin = self._look(EVERYWHERE, [])
 
     @property
     def found(self) -> list[Array]:
