@@ -7,7 +7,7 @@ from contextlib import ExitStack
 from functools import cache
 from importlib.resources import files
 from io import BytesIO
-from typing import BinaryIO, cast
+from typing import BinaryIO
 
 import typst
 from pikepdf import Dictionary, Name, Page, Pdf, Stream
@@ -58,10 +58,9 @@ def write(out: BinaryIO, documents: Iterable[tuple[Source, Sequence[PageContent]
 def _add_original(
     pdf: Pdf, font: InvisibleFont, source: PdfSource, original: Pdf, pages: Sequence[PageContent]
 ) -> None:
-    originals = list(original.pages)
-    for content in pages:
-        copy = Page(pdf.copy_foreign(originals[content.number - 1].obj))
-        pdf.pages.append(copy)
+    first = len(pdf.pages)
+    pdf.add_pages_from(original, [content.number - 1 for content in pages])
+    for content, copy in zip(pages, pdf.pages[first:], strict=True):
         if content.source != "text":
             with source.page(content.number) as page:
                 layer, fields = page.written_lines()
@@ -124,7 +123,7 @@ def _picture(pdf: Pdf, image: Image.Image, data: bytes, encoding: Name) -> Strea
 def _typeset(pages: Sequence[PageContent]) -> bytes:
     template = (files("ocr.exports") / "flowing_text.typ").read_bytes()
     data = json.dumps([list(_blocks(page)) for page in pages])
-    return cast(bytes, typst.compile(template, font_paths=_fonts(), sys_inputs={"pages": data}))
+    return typst.compile(template, font_paths=_fonts(), sys_inputs={"pages": data})
 
 
 def _blocks(page: PageContent) -> Iterator[str | list[list[str]]]:

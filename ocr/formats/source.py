@@ -20,7 +20,7 @@ class Source(ABC):
     @property
     @abstractmethod
     def page_count(self) -> int:
-        """Checked against the limits. Reading one page does not need it, and does not pay for it."""
+        """Checked against the limits. Reading one page does not pay for counting them all."""
 
     @abstractmethod
     def read(self, number: int, engine: Engine) -> PageContent:

@@ -97,6 +97,8 @@ def _in_order(cell: list[Piece]) -> list[Piece]:
 def _cell(pieces: list[Piece], frame: Frame) -> Cell:
     if not pieces:
         return Cell(text="")
+    if len(pieces) == 1 and (line := pieces[0].line):
+        return Cell(text=line.text, box=line.box, confidence=line.confidence)
     return Cell(
         text=unwrap(_phrase(row) for row in into_rows(pieces)),
         box=frame.box(*bounds(pieces)),

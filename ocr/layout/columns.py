@@ -34,7 +34,7 @@ def _split(rows: list[Row]) -> list[list[Row]] | None:
     """What is above, left of, right of and below the tallest gutter between prose."""
     pieces = [piece for row in rows for piece in row]
     prose = {piece for piece in pieces if _is_prose(piece)}
-    if len(prose) < _MIN_PROSE_LINES + 1:
+    if len(prose) <= _MIN_PROSE_LINES or not _side_by_side(pieces, prose):
         return None
     height = text_height(pieces)
     levels = [level(row) for row in rows]
@@ -54,6 +54,12 @@ def _split(rows: list[Row]) -> list[list[Row]] | None:
         ):
             return [rows[:start], _regrouped(left), _regrouped(right), rows[end:]]
     return None
+
+
+def _side_by_side(pieces: list[Piece], prose: set[Piece]) -> bool:
+    """Whether anything lies wholly to one side of some prose. On most pages nothing does."""
+    on_right = max(p.left for p in pieces) > min(p.right for p in prose)
+    return on_right or min(p.right for p in pieces) < max(p.left for p in prose)
 
 
 def _gutters(rows: list[Row], min_width: float) -> Iterator[tuple[int, int, float]]:

@@ -82,7 +82,8 @@ class Frame:
 
     def on_page(self, point: Point) -> Point:
         x, y = point
-        return round(x * self.cos - y * self.sin, 1), round(y * self.cos + x * self.sin, 1)
+        x, y = x * self.cos - y * self.sin, y * self.cos + x * self.sin
+        return round(10 * x) / 10, round(10 * y) / 10
 
     def piece(self, line: Line) -> Piece:
         # The middles of the four sides: unlike the corners, they stay put when a line slopes.

@@ -1,7 +1,7 @@
 """Tables whose cells are drawn."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import accumulate, groupby
 
 from ocr.layout.geometry import Frame, Grid, Piece, Segment, bounds, into_rows, text_height
@@ -49,10 +49,11 @@ def _fill(lattice: Lattice, pieces: list[Piece], frame: Frame) -> tuple[list[_Ba
     outside = []
     for whole in pieces:
         band = rows.slot(whole.x, whole.y)
-        if whole.grid or band is None or columns.slot(whole.y, whole.x) is None:
+        x = columns.position(whole.y, whole.x)
+        if whole.grid or band is None or not columns.edges[0] < x < columns.edges[-1]:
             outside.append(whole)
             continue
-        shift = whole.x - columns.position(whole.y, whole.x)
+        shift = whole.x - x
         for piece in _cut(whole, [columns.edges[i] + shift for i in sorted(dividers[band])], frame):
             row, column = band, columns.slot(piece.y, piece.x) or 0
             while row and row not in floors[column]:
@@ -65,20 +66,20 @@ def _fill(lattice: Lattice, pieces: list[Piece], frame: Frame) -> tuple[list[_Ba
 
 def _cut(piece: Piece, dividers: list[float], frame: Frame) -> Iterator[Piece]:
     """Part a line that was read across a rule, where the rule falls in its text."""
+    margin = 0.7 * piece.height
     for x in dividers:
-        margin = 0.7 * piece.height
-        if piece.line and len(piece.text) > 1 and piece.left + margin < x < piece.right - margin:
+        if piece.left + margin < x < piece.right - margin and len(piece.text) > 1:
             index = _index_at(piece.text, (x - piece.left) / piece.width)
-            halves = ((piece.left, x, piece.text[:index]), (x, piece.right, piece.text[index:]))
-            line, top, bottom = piece.line, piece.top, piece.bottom
-            first, piece = (
-                frame.piece(
-                    line.model_copy(update={"text": t.strip(), "box": frame.box(a, top, b, bottom)})
-                )
-                for a, b, t in halves
-            )
-            yield first
+            yield _part(piece, piece.text[:index], piece.left, x, frame)
+            piece = _part(piece, piece.text[index:], x, piece.right, frame)
     yield piece
+
+
+def _part(piece: Piece, text: str, left: float, right: float, frame: Frame) -> Piece:
+    assert piece.line
+    box = frame.box(left, piece.top, right, piece.bottom)
+    line = piece.line.model_copy(update={"text": text.strip(), "box": box})
+    return replace(piece, left=left, right=right, line=line)
 
 
 def _index_at(text: str, share: float) -> int:
@@ -86,7 +87,7 @@ def _index_at(text: str, share: float) -> int:
     offsets = list(accumulate(map(units, text)))
 
     def cost(index: int) -> float:
-        a, b = text[index - 1 : index + 1]
+        a, b = text[index - 1], text[index]
         natural = 3 if " " in (a, b) else 1.5 * (units(a) != units(b))
         return abs(offsets[index - 1] - share * offsets[-1]) - natural
 

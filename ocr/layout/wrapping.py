@@ -1,5 +1,6 @@
 """Which rows of text make one row of a table, where no rule separates the rows."""
 
+import math
 from itertools import pairwise
 
 from ocr.layout.geometry import Piece, level, text_height
@@ -18,9 +19,11 @@ def merge_wrapped(rows: list[Cells]) -> list[Cells]:
     row_pitch = sorted(pitches)[len(pitches) * 3 // 4] if pitches else 0
     widths = [max((p.width for c in col for p in c), default=0) for col in zip(*rows, strict=True)]
     merged = [rows[0]]
-    for row, pitch in zip(rows[1:], pitches, strict=True):
+    for row, (pitch, following) in zip(rows[1:], pairwise([*pitches, math.inf]), strict=True):
         above = merged[-1]
-        if pitch > _MAX_LINE_PITCH or _stacks_figures(above, row):
+        # The first line of a centred cell comes before the rest of its row, and is nearer to it.
+        leads = pitch > _OVERLAPPING and following < 0.85 * pitch and _is_full(above)
+        if leads or pitch > _MAX_LINE_PITCH or _stacks_figures(above, row):
             wraps = False
         elif pitch < max(_OVERLAPPING, 0.85 * row_pitch):
             wraps = _filled(above) != _filled(row) or pitch < 0.7 * row_pitch
@@ -37,6 +40,10 @@ def _filled(row: Cells) -> set[int]:
     return {column for column, cell in enumerate(row) if cell}
 
 
+def _is_full(row: Cells) -> bool:
+    return len(_filled(row)) > len(row) / 2
+
+
 def _stacks_figures(above: Cells, row: Cells) -> bool:
     """Figures do not wrap: under other figures, or under a header, they start the next row."""
     upper, lower = (
@@ -50,7 +57,7 @@ def _stacks_figures(above: Cells, row: Cells) -> bool:
 def _runs_on(above: Cells, row: Cells, widths: list[float]) -> bool:
     """With even spacing, only the text can tell: a sparse row that finishes the cells above."""
     columns = _filled(row)
-    if not columns < _filled(above) or len(columns) > len(row) / 2:
+    if not columns < _filled(above) or _is_full(row):
         return False
     return all(_finishes(above[i][-1], row[i][0], widths[i], first=i == 0) for i in columns)
 

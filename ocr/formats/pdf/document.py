@@ -76,7 +76,7 @@ class PdfSource(Source):
 
 
 def _check_complete(file: BinaryIO) -> None:
-    """PDFium opens a cut-off file that was saved for the web, and shows what is missing as blank."""
+    """PDFium opens a cut-off file that was saved for the web, and shows the rest as blank."""
     file.seek(0)
     declared = re.search(rb"/Linearized\b[^>]*?/L\s+(\d{1,15})", file.read(1024))
     if declared and file.seek(0, SEEK_END) < int(declared[1]) - _TRAILER_SIZE:

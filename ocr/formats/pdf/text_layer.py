@@ -2,9 +2,11 @@
 
 import math
 import re
+import sys
 import unicodedata
 from collections.abc import Iterator
 from contextlib import closing
+from ctypes import c_ushort
 from dataclasses import dataclass
 
 import pypdfium2 as pdfium
@@ -15,12 +17,15 @@ from ocr.formats.pdf.view import Rect, View
 from ocr.layout.wording import WIDE, is_wide
 from ocr.page import Box, Line
 
+Edges = tuple[float, float, float, float]  # a plain tuple: a page makes thousands
+
 UNKNOWN = "\ufffd"
 
 # A word is measured by its two ends, which is what makes this fast. PDFium gives a hyphen that
 # ends a line as U+0002, with no line break after it.
 _WORD = re.compile(f"[{WIDE}]|[^\\s\x02{WIDE}]+\x02?|\x02")
 _COLUMN_GAP, _COLUMN_GAP_AFTER_SPACE = 0.75, 1.2  # in line heights
+_SIZE_JUMP = 2.5
 
 # Browsers and macOS write some characters as the radicals that look like them.
 _RADICALS = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0x2F00, 0x2FD6)}
@@ -42,9 +47,9 @@ class _Run:
     high: float = 0
     text: str = ""
 
-    def measure(self, rect: Rect) -> tuple[float, float, float, float]:
+    def measure(self, edges: Edges) -> Edges:
         """Where a character or a word starts and ends, and its bottom and top."""
-        x0, y0, x1, y1 = rect
+        x0, y0, x1, y1 = edges
         cos, sin = self.cos, self.sin
         if cos == 1:
             return x0, x1, y0, y1
@@ -66,12 +71,28 @@ def read_lines(page: pdfium.PdfPage, view: View) -> list[Line]:
     with closing(page.get_textpage()) as layer:
         runs = list(_runs(layer.raw))
     lines = (Line(text=_spelled(run.text), box=view.box(run.box()), confidence=1) for run in runs)
-    return [line for line in lines if Rect.around(line.box).meets(view.whole)]
+    page = view.whole
+    return [line for line in lines if Rect.around(line.box).meets(page)]
+
+
+def _characters(layer: Handle) -> str:
+    """One for each of PDFium's indices."""
+
+    def character(index: int) -> str:
+        code: int = raw.FPDFText_GetUnicode(layer, index)
+        return chr(code) if 0 < code <= sys.maxunicode else UNKNOWN
+
+    count = raw.FPDFText_CountChars(layer)
+    buffer = (c_ushort * (count + 1))()
+    # The quick way leaves some control characters out, and gives others as U+FFFE.
+    if raw.FPDFText_GetText(layer, 0, count, buffer) != len(buffer):
+        return "".join(map(character, range(count)))
+    text = "".join(map(chr, buffer[:count]))
+    return re.sub("\ufffe", lambda match: character(match.start()), text)
 
 
 def _runs(layer: Handle) -> Iterator[_Run]:
-    codes = (raw.FPDFText_GetUnicode(layer, i) for i in range(raw.FPDFText_CountChars(layer)))
-    text = "".join(chr(code) if 0 < code < 0x110000 else UNKNOWN for code in codes)
+    text = _characters(layer)
     run = None
     for index, word, first, last in _words(layer, text):
         if run and _extend(run, layer, index, word, first, last, spaced=text[index - 1].isspace()):
@@ -83,29 +104,31 @@ def _runs(layer: Handle) -> Iterator[_Run]:
         yield run
 
 
-def _words(layer: Handle, text: str) -> Iterator[tuple[int, str, Rect, Rect]]:
+def _words(layer: Handle, text: str) -> Iterator[tuple[int, str, Edges, Edges]]:
     """Each word's index and text, and the boxes of its first and last characters."""
     found = raw.FS_RECTF()
 
-    def box(index: int) -> Rect:
+    def box(index: int) -> Edges:
         raw.FPDFText_GetLooseCharBox(layer, index, found)
-        return Rect(found.left, found.bottom, found.right, found.top)
+        return found.left, found.bottom, found.right, found.top
 
     for match in _WORD.finditer(text):
         (start, end), word = match.span(), match[0]
         if raw.FPDFText_HasUnicodeMapError(layer, start) == 1:
             word = UNKNOWN * len(word)
-        first = box(start)
-        last = box(end - 1) if end - start > 1 else first
-        size = max(first.x1 - first.x0, first.y1 - first.y0)
-        if math.hypot(last.x0 - first.x0, last.y0 - first.y0) <= size * len(word):
+        left, bottom, right, top = first = box(start)
+        if len(word) == 1:
+            yield start, word, first, first
+            continue
+        last = box(end - 1)
+        if math.dist(first[:2], last[:2]) <= max(right - left, top - bottom) * len(word):
             yield start, word, first, last
         else:  # drawn far apart, with nothing between them
             for index, character in enumerate(word, start):
                 yield index, character, box(index), box(index)
 
 
-def _begin(layer: Handle, index: int, word: str, first: Rect, last: Rect) -> _Run:
+def _begin(layer: Handle, index: int, word: str, first: Edges, last: Edges) -> _Run:
     matrix = raw.FS_MATRIX()
     raw.FPDFText_GetMatrix(layer, index, matrix)
     angle = math.atan2(matrix.b, matrix.a)
@@ -118,13 +141,15 @@ def _begin(layer: Handle, index: int, word: str, first: Rect, last: Rect) -> _Ru
 
 
 def _extend(
-    run: _Run, layer: Handle, index: int, word: str, first: Rect, last: Rect, *, spaced: bool
+    run: _Run, layer: Handle, index: int, word: str, first: Edges, last: Edges, *, spaced: bool
 ) -> bool:
     """Add the word if it goes on from the run's end."""
     start, _, low, high = run.measure(first)
     height = max(run.high - run.low, high - low, 0.01)
     gap = (start - run.end) / height
     if abs(low + high - run.low - run.high) > height or not -0.6 < gap < _COLUMN_GAP_AFTER_SPACE:
+        return False
+    if spaced and height > _SIZE_JUMP * min(run.high - run.low, high - low):  # as in a watermark
         return False
     if gap > _COLUMN_GAP and not (spaced and raw.FPDFText_IsGenerated(layer, index - 1) == 0):
         return False

@@ -87,7 +87,7 @@ class View:
     def pixel(self, point: Point) -> Point:
         a, b, c, d, e, f = self.to_page
         x, y, det = point[0] - e, point[1] - f, a * d - b * c
-        return round((d * x - c * y) / det, 1), round((a * y - b * x) / det, 1)
+        return round(10 * (d * x - c * y) / det) / 10, round(10 * (a * y - b * x) / det) / 10
 
     def box(self, corners: Box) -> Box:
         a, b, c, d = map(self.pixel, corners)

@@ -32,10 +32,20 @@ def test_a_digital_table_gives_its_cells(stroke):
     assert [texts(table) for table in content.tables] == [rows]
 
 
+def test_neighbouring_centred_cells_wrap_into_their_own_rows():
+    rows = [["项目", "单位", "要求"], ["苯甲酸及其钠盐以苯甲酸计", "g/kg", "不得使用"]]
+    rows += [["菌落总数", "CFU/g", "五个样品均不得超过一万"], ["铅", "mg/kg", "≤0.2"]]
+    cells = ", ".join(f'"{text}"' for row in rows for text in row)
+    (content,) = read(
+        typeset(f"#table(columns: (3cm,) * 3, align: horizon, stroke: none, {cells})")
+    )
+    assert [texts(table) for table in content.tables] == [rows]
+
+
 def test_digital_columns_are_read_one_after_the_other():
     words = " ".join(f"word{a}{b}" for a in "abcdefghijklmnopqrst" for b in "aeiouy")
-    markup = f"#set page(height: 11cm, columns: 2)\n#set par(justify: true)\n#text(hyphenate: false)[{words}]"
-    (content,) = read(typeset(markup))
+    style = "#set page(height: 11cm, columns: 2)\n#set par(justify: true)\n"
+    (content,) = read(typeset(f"{style}#text(hyphenate: false)[{words}]"))
     assert (content.text.split(), content.tables) == (words.split(), ())
 
 
