@@ -12,7 +12,13 @@ FIGURES = re.compile(
     re.IGNORECASE,
 )
 DIGITS = {numeral: value for value, numeral in enumerate("零壹贰叁肆伍陆柒捌玖")}
-UNITS = {"拾": 10, "佰": 100, "仟": 1000, "角": Decimal("0.1"), "分": Decimal("0.01")}
+UNITS: dict[str, int | Decimal] = {
+    "拾": 10,
+    "佰": 100,
+    "仟": 1000,
+    "角": Decimal("0.1"),
+    "分": Decimal("0.01"),
+}
 MYRIADS = {"亿": 10**8, "万": 10**4, "圆": 1, "元": 1}
 CAPITALS = re.compile(
     r"(?P<minus>[(（]?负数?[)）]?)?[零壹贰叁肆伍陆柒捌玖拾][零壹贰叁肆伍陆柒捌玖拾佰仟万亿圆元角分]{0,40}"

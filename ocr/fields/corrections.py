@@ -1,5 +1,6 @@
 """Validates what a user types to correct a field or a cell."""
 
+import re
 from collections.abc import Sequence
 
 from ocr.fields.catalogue import Catalogue, named
@@ -34,7 +35,8 @@ def normalise(
         return narrow(typed).replace(" ", "").upper()
     parsed = parse(typed, column.model_copy(update={"pattern": None, "strip": None}), Context())
     rest = typed[: parsed.start] + typed[parsed.end :] if parsed else typed
-    if not parsed or parsed.ambiguous or rest.strip(DECORATION):
+    split_figure = column.kind == "amount" and re.search(r"\d \d", typed)
+    if not parsed or parsed.ambiguous or split_figure or rest.strip(DECORATION):
         raise _refusal(typed, key, column)
     return parsed.value
 

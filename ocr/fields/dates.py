@@ -1,7 +1,6 @@
 """Finds dates in the spellings of Chinese and English documents."""
 
 import re
-from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
@@ -31,7 +30,8 @@ SPELLINGS = tuple(
         rf"(?<!\d)(?P<y>{_FULL_YEAR})[-/ ]{_NAME}[-/ ](?P<d>\d\d?){_END}",
         rf"(?<!\d)(?P<d>\d\d?)(?:st|nd|rd|th)?{_GAP}{_NAME}{_GAP}{_YEAR}",
         rf"(?<![a-z]){_NAME}{_GAP}(?P<d>\d\d?)(?:st|nd|rd|th)?[\s,./'-]{{1,3}}{_YEAR}",
-        rf"(?<!\d)(?<!\d[-/.])(?P<a>\d\d?) ?(?P<s>[-/.]) ?(?P<b>\d\d?) ?(?P=s) ?{_YEAR}(?!(?P=s)\d)",
+        rf"(?<!\d)(?<!\d[-/.])(?P<a>\d\d?) ?(?P<s>[-/.]) ?(?P<b>\d\d?) ?(?P=s) ?"
+        rf"{_YEAR}(?!(?P=s)\d)",
         rf"(?<!\d)(?P<a>\d\d)[-/. ](?P<b>\d\d)[-/. ](?P<y>{_FULL_YEAR}){_END}",
     )
 )

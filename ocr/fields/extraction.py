@@ -9,7 +9,7 @@ from ocr.fields.catalogue import AUTO, GENERAL, Catalogue, named
 from ocr.fields.checks import verified
 from ocr.fields.detection import detect
 from ocr.fields.forms import Form
-from ocr.fields.identities import differ, identity
+from ocr.fields.identities import Identity, differ, identity
 from ocr.fields.kinds import comparable
 from ocr.fields.labels import vocabulary
 from ocr.fields.schema import DocumentType
@@ -62,7 +62,7 @@ def _drafts(pages: Sequence[PageContent], doc_type: DocumentType) -> Iterator[Dr
         return
     draft = Draft()
     for number, fields, rows in _read(pages, doc_type):
-        if differ(identity(draft.fields, doc_type), identity(fields, doc_type), doc_type):
+        if differ(_identity(draft.fields, doc_type), _identity(fields, doc_type), doc_type):
             yield draft
             draft = Draft()
         elif not doc_type.whole and draft.disputes(fields):
@@ -71,6 +71,12 @@ def _drafts(pages: Sequence[PageContent], doc_type: DocumentType) -> Iterator[Dr
             draft = Draft({k: draft.fields[k] for k in doc_type.identity[:1] if k in draft.fields})
         draft.add(number, fields, rows)
     yield draft
+
+
+def _identity(fields: Cells, doc_type: DocumentType) -> Identity:
+    """The first line of a receipt's second page may pass for a name, but only a doubtful one."""
+    texts = {key for key in fields if doc_type.fields[key].kind == "text"}
+    return identity({k: r for k, r in fields.items() if not (k in texts and r.doubtful)}, doc_type)
 
 
 def _read(

@@ -5,13 +5,14 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import accumulate, pairwise
+from itertools import accumulate, islice, pairwise
 
 from ocr.fields.labels import Hit, vocabulary
 from ocr.fields.schema import DocumentType
 from ocr.fields.sheet import Sheet
 from ocr.fields.spans import Span, between, join
 
+MAX_LABELS = 16  # in one row
 FIGURE = re.compile(r"\d(?![\d.]*\s?%)")
 
 
@@ -36,7 +37,11 @@ class Form:
         amounts = (field for field in doc_type.fields.values() if field.kind == "amount")
         self._of_amounts = vocabulary(sum((field.labels for field in amounts), ())).labels
 
-        hits = {row: list(self._hits(row)) for row in range(len(sheet.rows)) if row not in table}
+        hits = {
+            row: list(islice(self._hits(row), MAX_LABELS))
+            for row in range(len(sheet.rows))
+            if row not in table
+        }
         clear = {hit.label for found in hits.values() for hit in found if hit.closes}
         for row, found in hits.items():
             # A wrapped line may begin with the words of a label that stands clearly elsewhere.

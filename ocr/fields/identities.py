@@ -36,10 +36,10 @@ def group(documents: Sequence[Fields], doc_type: DocumentType) -> list[list[int]
 
 
 def _copies(identities: Sequence[Identity]) -> list[int]:
-    """One value in common, such as a total, is too little to call two receipts the same."""
+    """A shop and a total in common are too little to call two receipts the same."""
     first: dict[object, int] = {}
     return [
-        first.setdefault(tuple(each.items()), index) if len(each) > 1 else index
+        first.setdefault(tuple(each.items()), index) if len(each) > 2 else index
         for index, each in enumerate(identities)
     ]
 

@@ -66,6 +66,8 @@ def _text(text: str, column: Column, context: Context) -> Parsed | None:
     if BLANK.fullmatch(text):  # forms mark an empty cell with a slash or a dash
         return None
     value = NEEDLESS_SPACE.sub("", " ".join(text.split()))
+    for meant, misread in column.misreadings.items():
+        value = misread.sub(meant.replace("\\", r"\\"), value)
     return Parsed(value, len(text) - len(text.lstrip()), len(text.rstrip()))
 
 

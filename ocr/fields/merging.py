@@ -127,7 +127,9 @@ def _combine(parts: Sequence[Part]) -> Group:
     for part in parts:
         for key, entry in part.entries.items():
             by_key[key].append(entry)
-    fields, conflicts, struck = {}, {}, {}
+    fields: dict[str, Entry] = {}
+    struck: dict[str, Entry] = {}
+    conflicts = {}
     for key, entries in by_key.items():
         if typed := [(entry.correction.at, entry) for entry in entries if entry.correction]:
             _, entry = max(typed, key=lambda each: each[0])

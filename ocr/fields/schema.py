@@ -2,7 +2,7 @@
 
 import re
 from functools import cached_property
-from typing import Annotated, Literal, Self
+from typing import Annotated, ClassVar, Literal, Self
 
 import pydantic
 from pydantic import BeforeValidator, StringConstraints, model_validator
@@ -30,6 +30,8 @@ class Strict(Value, frozen=True, extra="forbid"):
 
 
 class Title(Strict, frozen=True):
+    do_not_call_in_templates: ClassVar[bool] = True
+
     en: str
     zh: str
 
@@ -59,6 +61,7 @@ class Column(Strict, frozen=True):
     labels: tuple[Label, ...] = ()
     pattern: Pattern | None = None
     strip: Pattern | None = None
+    misreadings: dict[str, Pattern] = {}
     choices: dict[str, Pattern] = {}
     check: Literal["credit_code", "permit_number"] | None = None
 

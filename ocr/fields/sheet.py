@@ -11,17 +11,18 @@ from ocr.page import PageContent
 
 Row = list[Span]
 
-MAX_LINE = 3000  # characters; more is prose, on which a type's patterns could take very long
+MAX_ROW = 2000  # characters; more is prose, on which a type's patterns could take very long
 
 
 class Sheet:
     def __init__(self, page: PageContent, labels: Vocabulary) -> None:
         self.page = page
         self.frame = Frame(page)
-        lines = (line for line in page.lines if 0 < len(line.text.strip()) <= MAX_LINE)
+        lines = (line for line in page.lines if line.text.strip())
         self._index([self.frame.span(line.text, line.box, line.confidence) for line in lines])
         self._index(list(self._with_whole_labels(labels)))
-        self.rows = _rows(self.spans)
+        rows = _rows(self.spans)
+        self.rows = [row for row in rows if sum(len(span.text) for span in row) <= MAX_ROW]
         self.texts = [narrow(" ".join(span.text for span in row)) for row in self.rows]
         self.right = max((span.right for span in self.spans), default=0)
 
@@ -82,7 +83,7 @@ def _rows(spans: Sequence[Span]) -> list[Row]:
 
 
 def _drift(row: Row, span: Span) -> float:
-    """How far the span is above or below the row, in lines. Paper curls, so its neighbour counts."""
+    """How many lines the span is above or below the row. Paper curls, so its neighbour counts."""
     neighbour = max(row[-50:], key=span.shared_width)
     size = min(span.size, neighbour.size)
     if span.shared_width(neighbour) > size or _runs_downwards(span) or _runs_downwards(neighbour):

@@ -46,9 +46,16 @@ class TableReader:
             self._header = headers.get(start, self._header)
             body = self._body(sheet, start + 1, stop)
             lines = _in_columns([sheet.rows[index] for index in body], self._header)
-            rows += self._rows(sheet, self._gather(lines, bool(headers)), self._header)
+            found = self._rows(sheet, self._gather(lines, bool(headers)), self._header)
+            rows += found if headers else filter(self._is_complete, found)
             end = body.stop if headers else 0
         return max(list(self._from_cells(sheet)), rows, key=_fullness), range(first, end)
+
+    def _is_complete(self, cells: Cells) -> bool:
+        """On a page with no header, anything less may be a note, or another form."""
+        columns = self._table.columns
+        needed = (h.key for h in self._header if h.key and columns[h.key].kind != "text")
+        return cells.keys() >= {self._table.identity[0], *needed}
 
     def _headings(self, row: Row) -> list[Heading]:
         text = " ".join(span.text for span in row)

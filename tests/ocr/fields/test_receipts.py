@@ -1,0 +1,145 @@
+import pytest
+
+from ocr.fields.extraction import extract
+from tests.ocr.fields.paper import typed
+
+
+@pytest.fixture
+def read(types):
+    def read(text):
+        (extraction,) = extract([typed(*text.split("|"))], "receipt", types)
+        return extraction.fields
+
+    return read
+
+
+@pytest.mark.parametrize(
+    ("text", "total"),
+    [
+        ("Total 33.92|Rounding -0.02|Total 33.90|Cash 50.00|Change 16.10", "33.90"),
+        ("Total Sales (Inclusive of GST) 33.92|Rounding Adj -0.02|Total 33.90|Visa 33.90", "33.90"),
+        ("TOTAL AMT RM 60.31|ROUNDING ADJ -0.01|RM 60.30|CASH RM 70.30|CHANGE RM 10.00", "60.30"),
+        ("Total Amount: 12.48|Rounding Adjustment: 0.02|Total Rounded: 12.50", "12.50"),
+        ("Total 12.48|Rounding 12.50|Cash 20.00", "12.50"),
+        (
+            "Total Qty 3|Total 21.20|GST Summary  Amount  Tax|SR 20.00 1.20|Total 20.00 1.20",
+            "21.20",
+        ),
+        ("Total (Excl. GST) 20.00|Total GST 1.20|Total (Incl. GST) 21.20", "21.20"),
+        ("Total 21.20|Total includes 6% GST 1.20|Total Savings 4.00", "21.20"),
+        ("Total 0% supplies: 5.00|Total 6% supplies (Inc. GST): 2.12|Total Payable: 7.12", "7.12"),
+        ("Total 40.00|Service Charge 4.00|GST 6% 2.64|Grand Total 46.64", "46.64"),
+        ("Total 40.00|Discount 4.00|Total 36.00|Cash 40.00", "36.00"),
+        ("Total 40.00|Tax 2.40|Total Amount 42.40|Thank you", "42.40"),
+        ("SUBTOTAL 10.00|TAX 0.80|TOTAL $10.80|CASH TEND 20.00|CHANGE DUE 9.20", "10.80"),
+        ("Subtotal 50.00|Tax 4.00|Balance Due 54.00|Suggested tip 20%: 10.00 Total 64.00", "54.00"),
+        ("Amount 54.00|Tip 10.00|Total 64.00", "64.00"),
+        ("Bread 9.00|Tatal 9.00|Cash 10.00|Change 1.00", "9.00"),
+        ("Total  2.00  18.00", "18.00"),
+        ("Total 3 items 18.00", "18.00"),
+        ("Total Items (3) 18.00|Cash 20.00|Change 2.00", "18.00"),
+        ("TOTAL|RM 18.00|Thank you", "18.00"),
+        ("TOTAL RM1,234.5O", "1234.50"),
+        ("Total EUR 1.234,50", "1234.50"),
+        ("Total 11 60", "11.60"),
+        ("Refund|Total -5.00", "-5.00"),
+        ("合计：2件 6.00|优惠：1.00|应收：5.00|实收：10.00 找零：5.00", "5.00"),
+        ("原价合计：30.00|优惠合计：4.00|实付：￥26.00", "26.00"),
+        ("牛肉面 18元|合计：18元", "18.00"),
+    ],
+)
+def test_the_total_is_what_the_customer_owed(read, text, total):
+    assert read(text)["total"].value == total
+
+
+@pytest.mark.parametrize(
+    ("text", "company"),
+    [
+        ("sam example|EXAMPLE MART|12 Sample Street", "EXAMPLE MART"),
+        ("sam example|KEDAI CONTOH|NO 1, JALAN CONTOH", "KEDAI CONTOH"),
+        ("31800001|EXAMPLE|CONTOH RETAIL SDN BHD (123456-X)|Lot 1", "CONTOH RETAIL SDN BHD"),
+        ("CONTOH SDN BHD 123456-X", "CONTOH SDN BHD"),
+        ("CONTOH SDN. BHD. (Co. No. 123456-X)", "CONTOH SDN. BHD"),
+        ("CONTOH TRADING CO (JM0123456-V)", "CONTOH TRADING CO"),
+        ("77 CONTOH MART S/B (123456-X)|LOT 2, JALAN CONTOH", "77 CONTOH MART S/B"),
+        ("CONTOH BOOK|CO. (M) SDN BHD|(Co. No. 123456-W)", "CONTOH BOOK CO. (M) SDN BHD"),
+        ("sam example|PASARAYA CONTOH|SDN BHD", "PASARAYA CONTOH SDN BHD"),
+        ("CONTOH HARDWARE &|ELECTRICAL|No 1, Jalan Contoh", "CONTOH HARDWARE & ELECTRICAL"),
+        (
+            "CONTOH TOOLS|ENTERPRISE (KOTA|BARU) SDN BHD",
+            "CONTOH TOOLS ENTERPRISE (KOTA BARU) SDN BHD",
+        ),
+        ("BUKU (TAMAN CONTOH) SDN BHD|789417-W|NO.5, JALAN CONTOH", "BUKU (TAMAN CONTOH) SDN BHD"),
+        (
+            "Contoh Foods Sdn Bhd|formerly known as|Lama Foods Sdn Bhd (12345-M)",
+            "Contoh Foods Sdn Bhd",
+        ),
+        ("EXAMPLE BURGER|Owned by: Contoh Foods Sdn Bhd", "Contoh Foods Sdn Bhd"),
+        ("CONTOH SON BHD", "CONTOH SDN BHD"),
+        ("TAX INVOICE|CONTOH CASH & CARRY", "CONTOH CASH & CARRY"),
+        ("*** COPY ***|Welcome to Example Diner|1 Sample Ave", "Example Diner"),
+        ("SAMPLE & SON|BISTRO & CAFE|1, Jalan Contoh", "SAMPLE & SON"),
+        ("Example Grocer|Store #1234|1 Sample Ave", "Example Grocer"),
+        ("欢迎光临|示例超市（样本店）|单号：0012", "示例超市（样本店）"),
+        ("示例便利店购物小票", "示例便利店"),
+        ("签购单|商户名称：示例餐厅", "示例餐厅"),
+    ],
+)
+def test_the_company_is_told_from_its_surroundings(read, text, company):
+    assert read(text)["company"].value == company
+
+
+@pytest.mark.parametrize(
+    ("text", "date"),
+    [
+        ("Card Expiry: 30/09/25|14/03/24 19:14", "2024-03-14"),
+        ("Due Date: 30/04/2024|Date: 14/03/2024", "2024-03-14"),
+        ("LOT 1-2-18, JALAN CONTOH|14-03-24", "2024-03-14"),
+        ("Tel 03-12-3456|Date:14/03/202410:25:49", "2024-03-14"),
+        ("Springfield, IL 62701|03/04/2024", "2024-03-04"),
+        ("03/04/2024|Tax 0.80|Total $10.80", "2024-03-04"),
+        ("Total RM 5.00|03/04/2024", "2024-04-03"),
+        ("03/04/2024 12:00|Return by 04/18/2024", "2024-03-04"),
+        ("24-01-05 12:30|合计 5.00", "2024-01-05"),
+        ("Date: 20240105", "2024-01-05"),
+    ],
+)
+def test_the_date_of_sale_is_read_in_the_order_that_the_page_shows(read, text, date):
+    found = read(text)["date"]
+    assert (found.value, found.doubtful) == (date, False)
+
+
+def test_a_date_whose_order_nothing_shows_is_doubtful(read):
+    assert read("Date: 03/04/2024")["date"].doubtful
+
+
+@pytest.mark.parametrize(
+    ("text", "address"),
+    [
+        (
+            "Example Mart|12 Sample St|Springfield, IL 62701|(217) 555-0100",
+            "12 Sample St Springfield, IL 62701",
+        ),
+        (
+            "CONTOH SDN BHD|(123456-X)|NO 1, JALAN CONTOH,|40000 KOTA|TEL: 03-1234",
+            "NO 1, JALAN CONTOH, 40000 KOTA",
+        ),
+        ("示例超市|地址：示例市虚构路1号 电话：1234567", "示例市虚构路1号"),
+    ],
+)
+def test_the_address_is_joined_from_its_lines(read, text, address):
+    assert read(text)["address"].value == address
+
+
+def test_a_total_is_not_made_up_from_prices_or_cash(read):
+    assert read("Bread 3.00|Milk 4.00|Cash 10.00|Change 3.00").keys() == {"paid", "change"}
+
+
+@pytest.mark.parametrize(("change", "check"), [("1.00", "passed"), ("7.00", "failed")])
+def test_the_total_is_checked_against_cash_and_change(read, change, check):
+    assert read(f"Total 9.00|Cash 10.00|Change {change}")["total"].check == check
+
+
+def test_a_name_that_only_its_position_speaks_for_is_doubtful(read):
+    assert read("Blue Lantern|Total 9.00")["company"].doubtful
+    assert not read("Blue Lantern Ltd|Total 9.00")["company"].doubtful
