@@ -36,7 +36,7 @@ class _Columns:
         return (self.under(piece) or [distances.index(min(distances))])[0]
 
     def fit(self, row: Row) -> _Fit:
-        if any(piece.grid for piece in row) or _is_form(row):
+        if not _may_hold_cells(row):
             return _Fit.NONE
         hits = [self.under(piece) for piece in row]
         placed = {hit[0] for hit in hits if len(hit) == 1}
@@ -96,13 +96,13 @@ def find_tables(rows: list[Row]) -> Iterator[Block]:
 
 def _seeds(rows: list[Row]) -> list[int]:
     """Rows to start from: the fullest first, and of those the ones whose neighbour agrees."""
-    sizes = [0, *map(len, rows), 0]
-
-    def rank(i: int) -> tuple[int, int]:
-        return -min(sizes[i + 1], max(sizes[i], sizes[i + 2]) + 1), sizes[i + 1]
-
-    seeds = (i for i, row in enumerate(rows) if len(row) > 1 and not _is_form(row))
-    return sorted((i for i in seeds if not any(piece.grid for piece in rows[i])), key=rank)
+    seeds = [i for i, row in enumerate(rows) if len(row) > 1 and _may_hold_cells(row)]
+    sizes = [0, *(len(rows[i]) for i in seeds), 0]
+    ranks = (
+        (-min(size, max(before, after) + 1), size > max(before, after), seed)
+        for before, size, after, seed in zip(sizes, sizes[1:], sizes[2:], seeds, strict=False)
+    )
+    return [seed for *_, seed in sorted(ranks)]
 
 
 def _grow(
@@ -137,8 +137,10 @@ def _hangs_on(pitch: float, pitches: list[float], step: int) -> bool:
     return pitch < 0.8 or (step > 0 and pitch < 1.4 and closer)
 
 
-def _is_form(row: Row) -> bool:
-    return 2 * sum(bool(_LABEL.search(piece.text)) for piece in row) >= max(2, len(row))
+def _may_hold_cells(row: Row) -> bool:
+    """Not a ruled table, nor the labels and values of a form."""
+    labels = sum(bool(_LABEL.search(piece.text)) for piece in row)
+    return 2 * labels < max(2, len(row)) and not any(piece.grid for piece in row)
 
 
 def _is_table(rows: list[list[list[Piece]]], full_rows: int) -> bool:
