@@ -1,4 +1,4 @@
-"""Cutting a page into what can be quoted: sentences, and the rows of forms and tables."""
+"""Cutting a text into what can be quoted: sentences, and the rows of forms and tables."""
 
 import re
 from collections.abc import Iterator
@@ -30,8 +30,8 @@ MAX_SENTENCE_LINES = 8
 LONGEST_ABBREVIATION = 12
 
 
-def passages(page: str) -> Iterator[str]:
-    for paragraph in _unwrapped(page):
+def passages(source: str) -> Iterator[str]:
+    for paragraph in _unwrapped(source):
         for sentence in _sentences(paragraph):
             yield from _within_reason(sentence)
 
@@ -45,8 +45,8 @@ def is_sentence(passage: str) -> bool:
     return bool(FINISHED.search(passage[-4:])) and not _ends_in_abbreviation(passage, len(passage))
 
 
-def _unwrapped(page: str) -> Iterator[str]:
-    lines = [line.strip() for line in page.splitlines()]
+def _unwrapped(source: str) -> Iterator[str]:
+    lines = [line.strip() for line in source.splitlines()]
     has_stop = [bool(STOP.search(line)) for line in lines]
     paragraph: list[str] = []
     for at, (line, below) in enumerate(zip(lines, [*lines[1:], ""], strict=False)):

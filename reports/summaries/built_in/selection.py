@@ -98,7 +98,7 @@ def select(passages: Sequence[Passage], count: int) -> list[Passage]:
 
 
 def _read(file: FileText, number: int) -> Iterator[Passage]:
-    texts = list(dict.fromkeys(text for page in file.pages.values() for text in passages(page)))
+    texts = list(dict.fromkeys(passages("\n".join(file.pages.values()))))
     strengths = [_strength(text) for text in texts]
     sizes = [width(text) * strength for text, strength in zip(texts, strengths, strict=True)]
     is_prose = sum(compress(sizes, map(is_sentence, texts))) >= PROSE_SHARE * sum(sizes)

@@ -1,4 +1,3 @@
-import os
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -31,13 +30,11 @@ class Sky(Value, frozen=True):
 
 
 @pytest.fixture(scope="module")
-def weights():
+def weights(unavailable):
     try:
         return tiny_model()
     except (OSError, httpx2.HTTPError) as error:
-        if os.environ.get("CI") == "true":
-            raise
-        pytest.skip(f"the test model cannot be downloaded: {error}")
+        unavailable(f"the test model cannot be downloaded: {error}")
 
 
 @pytest.fixture

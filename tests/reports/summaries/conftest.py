@@ -1,0 +1,21 @@
+import pytest
+
+from tests.provider import Provider
+
+
+@pytest.fixture
+def provider(settings):
+    with Provider() as provider:
+        provider.configure(settings)
+        yield provider
+
+
+@pytest.fixture
+def summarize(owner, workers):
+    """Submit over REST, and give the summary's JSON once its task has ended."""
+
+    def summarize(**request):
+        task = owner.wait(owner.post("/summaries", request))
+        return owner.get(f"/summaries/{task['id']}").json()
+
+    return summarize
