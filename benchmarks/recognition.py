@@ -64,7 +64,7 @@ CHANGES: dict[str, Callable[[Image.Image], Image.Image]] = {
 
 # Width, height, type size, and the grid on which lines stand, all in pixels.
 SHEETS = {
-    "a4-5pt": (2480, 3508, 21, (1240, 26)),
+    "a4-5pt": (2480, 3508, 21, (2480, 26)),
     "screenshot": (1080, 15000, 14, (1080, 120)),
     "drawing": (9000, 6000, 16, (1500, 700)),
 }

@@ -36,6 +36,10 @@ def overlap(one: Array, other: Array) -> float:
     return shared / min(length(box) * height(box) for box in (one, other))
 
 
+def median(values: list[float], weights: list[float]) -> float:
+    return float(np.quantile(values, 0.5, weights=weights, method="inverted_cdf"))
+
+
 def turned(box: Array, quarters: int) -> Array:
     """The same box around text that is turned further clockwise."""
     return np.roll(box, -quarters, axis=0)

@@ -53,9 +53,7 @@ def page_angle(lines: list[Array]) -> float:
     if not lines:
         return 0.0
     directions = [(boxes.direction(box) + 45) % 360 for box in lines]  # no jump near level
-    weights = [boxes.aspect(box) for box in lines]
-    median = np.quantile(directions, 0.5, weights=weights, method="inverted_cdf")
-    return round(float(median) - 45, 1) % 360
+    return round(boxes.median(directions, [boxes.aspect(box) for box in lines]) - 45, 1) % 360
 
 
 def _middle(box: Array) -> Array:

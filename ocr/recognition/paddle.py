@@ -1,7 +1,6 @@
 """PP-OCR models on ONNX Runtime."""
 
 from dataclasses import replace
-from functools import partial
 from hashlib import sha256
 from itertools import chain
 from pathlib import Path
@@ -25,6 +24,9 @@ from ocr.recognition.runtime import Array, Device, Network, require
 from ocr.recognition.survey import Survey
 
 REVISION = 1  # raise it when the same models would give another result
+LITTLE_TEXT = (
+    120  # in line heights: so little is all read in full, since that costs next to nothing
+)
 UNDO = {1: Transpose.ROTATE_90, 2: Transpose.ROTATE_180, 3: Transpose.ROTATE_270}
 
 
@@ -76,11 +78,13 @@ class PaddleEngine:
     def _read_lines(self, image: Image, found: list[Array]) -> list[Reading]:
         # The longest go first, so that no core is left alone with one at the end.
         ordered = sorted(map(boxes.level, found), key=boxes.aspect, reverse=True)
-        readings = self._cores.map(partial(self._read_line, image), ordered)
-        return [reading for reading in readings if reading.confidence >= LEAST_CONFIDENCE]
+        thorough = sum(map(boxes.aspect, ordered)) <= LITTLE_TEXT
 
-    def _read_line(self, image: Image, box: Array) -> Reading:
-        return self._reader.confirm(image, best_glance(image, box, self._reader))
+        def read(box: Array) -> Reading:
+            glance = best_glance(image, box, self._reader)
+            return glance if glance.sure and not thorough else self._reader.in_full(image, glance)
+
+        return [r for r in self._cores.map(read, ordered) if r.confidence >= LEAST_CONFIDENCE]
 
 
 def _line(reading: Reading, image: Image) -> Line:

@@ -16,9 +16,9 @@ FULL_HEIGHT = 48
 GLANCE_HEIGHT = 32  # costs less than half as much
 FRAME = 8  # the network names one character, or none, for this many columns
 WINDOW, OVERLAP = 200, 24  # in frames: a longer line is read in parts, which bounds the memory
-SURE_MEAN, SURE_CHARACTER = 0.95, 0.6
-SURE_DIGIT = 0.8  # in each of its frames: a weak second frame is how 111 turns into 11
-CROWDED = 0.75  # characters per frame past which a doubled letter has no room for its gap
+SURE_MEAN = 0.95
+ROOM_FOR_LETTERS, ROOM_FOR_DIGITS = 0.75, 0.5  # the most characters per frame
+GLANCE_HANDICAP = 0.03  # a glance loses no confidence for a thin letter that it skips
 
 
 class Reader:
@@ -27,17 +27,17 @@ class Reader:
         self._heights = _heights(network.input_shape[2])
         classes = network(as_input(np.zeros((self._heights[0], 64, 3), np.uint8))).shape[-1]
         self.characters = _alphabet(dictionaries, classes)
-        self._spaces = np.strings.isspace(self.characters)
+        self._demands = np.array([_demand(character) for character in self.characters])
         self._digits = np.strings.isdigit(self.characters)
 
     def glance(self, image: Image, box: Array) -> Reading:
         return self._read(image, box, self._heights[0])
 
-    def confirm(self, image: Image, glance: Reading) -> Reading:
-        if glance.sure or len(self._heights) == 1:
+    def in_full(self, image: Image, glance: Reading) -> Reading:
+        if len(self._heights) == 1:
             return glance
         full = self._read(image, glance.box, self._heights[-1])
-        return max(full, glance, key=lambda reading: reading.confidence)
+        return glance if glance.confidence > full.confidence + GLANCE_HANDICAP else full
 
     def _read(self, image: Image, box: Array, height: int) -> Reading:
         labels, odds = self._frames(_strip(image, box, height))
@@ -45,14 +45,17 @@ class Reader:
         text = "".join(self.characters[label] for label in labels[starts]).strip()
         if not text:
             return Reading(box)
-        mean = float(odds[starts].mean())
-        sure = (
-            mean >= SURE_MEAN
-            and starts.mean() <= CROWDED
-            and (odds[starts & ~self._spaces[labels]] >= SURE_CHARACTER).all()
-            and (odds[self._digits[labels]] >= SURE_DIGIT).all()
+        return Reading(box, text, float(odds[starts].mean()), self._is_sure(labels, odds, starts))
+
+    def _is_sure(self, labels: Array, odds: Array, starts: Array) -> bool:
+        """Equal neighbours need an empty frame between them. Without room for it, 111 reads 11."""
+        digits = self._digits[labels]
+        room = ROOM_FOR_DIGITS if (digits & ~starts).any() else ROOM_FOR_LETTERS
+        return bool(
+            starts.mean() <= room
+            and odds[starts].mean() >= SURE_MEAN
+            and (odds >= self._demands[labels])[starts | digits].all()
         )
-        return Reading(box, text, mean, bool(sure))
 
     def _frames(self, strip: Array) -> tuple[Array, Array]:
         """The likeliest label of each frame, and its probability."""
@@ -78,6 +81,15 @@ class Reader:
 def as_input(pixels: Array) -> Array:
     planes = np.ascontiguousarray(pixels.transpose(2, 0, 1)[::-1], np.float32)
     return planes[np.newaxis] / 127.5 - 1
+
+
+def _demand(character: str) -> float:
+    """How likely a character must be for a glance at it to be enough."""
+    if "À" <= character <= "ɏ":  # at a glance, a tail from the line above passes for an accent
+        return 0.99
+    if character.isdigit():
+        return 0.8
+    return 0.0 if character.isspace() else 0.6
 
 
 def _heights(declared: int | str | None) -> tuple[int, ...]:

@@ -2,7 +2,6 @@
 
 import math
 from functools import cached_property
-from statistics import median
 
 import cv2
 import numpy as np
@@ -14,12 +13,12 @@ from ocr.recognition.runtime import Array
 from ocr.recognition.strokes import CELL, stroke_map, words
 
 OVERVIEW_PIXELS = 800_000
-OVERVIEW_SIDE = 640  # a long, narrow image keeps this much of its width
+OVERVIEW_SIDE = 320  # a long, narrow image keeps this much of its width
 MOST_ENLARGED = 1.5
 ZOOM = 2.0  # from one look to the next
 CLOSE_ENOUGH = 0.75  # from this scale on, the detector sees any print that the image resolves
 THIN = 11  # a box lower than this in the detector's pixels may hold part of a line, or two lines
-GIANT = 128  # higher lines fall apart at the seams between tiles
+GIANT = 96  # the detector breaks higher lines into pieces
 EVERYWHERE = np.ones((1, 1), np.uint8)
 
 
@@ -32,10 +31,9 @@ class Survey:
         whole = min(math.sqrt(OVERVIEW_PIXELS / (image.width * image.height)), MOST_ENLARGED)
         self._scale = max(whole, min(OVERVIEW_SIDE / min(image.size), 1))
         self.clear, self._thin = self._look(EVERYWHERE, [])
-        typical = median([boxes.thickness(box) for box in self.found] or [0])
+        typical = _typical_thickness(self.found)
         if typical * self._scale > GIANT:
-            self._scale = GIANT / typical / 3
-            self.clear, self._thin = self._look(EVERYWHERE, [])
+            self._step_back(GIANT / typical / 2)
 
     @property
     def found(self) -> list[Array]:
@@ -53,6 +51,12 @@ class Survey:
         self.clear, self._thin = self._look(_grown(doubtful, 3), read)
         return True
 
+    def _step_back(self, scale: float) -> None:
+        """What was found stays marked, so that closer looks return even to faint print."""
+        _painted(self._strokes, self.found, 1 / CELL, 1)
+        self._scale = scale
+        self.clear, self._thin = self._look(EVERYWHERE, [])
+
     @cached_property
     def _strokes(self) -> Array:
         return stroke_map(self._image)
@@ -68,6 +72,11 @@ class Survey:
             [box / scales for box in found if boxes.thickness(box) >= least],
             [box / scales for box in found if boxes.thickness(box) < least],
         )
+
+
+def _typical_thickness(found: list[Array]) -> float:
+    areas = [boxes.length(box) * boxes.height(box) for box in found]
+    return boxes.median([boxes.thickness(box) for box in found], areas) if found else 0
 
 
 def _least_thickness(found: list[Array]) -> float:

@@ -85,6 +85,12 @@ def test_accents_and_doubled_characters_are_kept(paddle, text):
     assert texts(paddle.recognise(page(text))) == [text]
 
 
+def test_a_full_page_keeps_every_repeated_digit(paddle):
+    rows = [f"Parcel {n}111 went to depot 1{n}000 with bill 55{n}7772 paid" for n in range(10, 22)]
+
+    assert texts(paddle.recognise(page(*rows, size=20))) == rows
+
+
 def test_light_text_on_dark_is_read(paddle):
     assert texts(paddle.recognise(ImageOps.invert(page(*LINES)))) == sorted(LINES)
 
