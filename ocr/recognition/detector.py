@@ -15,6 +15,7 @@ from ocr.recognition.runtime import Array, Network
 TILE = 704  # the longest side that the network is given, less margins; it bounds the memory
 MARGIN = 32  # what a tile sees of its neighbours
 STRIDE = 32  # the network takes sides that are multiples of this
+STRIP = 128  # a narrower image may be cut tight to its text, which the network needs room around
 EDGE_HEAT, MEAN_HEAT = 0.2 * 255, 0.4 * 255
 UNCLIP = 1.4  # the network marks only the middle of a line; this grows it back
 
@@ -51,16 +52,12 @@ class Detector:
         height, width = heat.shape
         seen = tile.grown(MARGIN, width, height)
         pixels = _scaled(image, seen, width, height)
-        rows, columns = pixels.shape[:2]
         if pixels.min() == pixels.max():
             return
-        padded = cv2.copyMakeBorder(
-            pixels, 0, -rows % STRIDE, 0, -columns % STRIDE, cv2.BORDER_REPLICATE
-        )
-        found = self._network(as_input(padded))[
-            0, 0, tile.top - seen.top :, tile.left - seen.left :
-        ]
-        tile.of(heat)[:] = found[: tile.bottom - tile.top, : tile.right - tile.left] * 255
+        frame = STRIDE // 2 if min(heat.shape) < STRIP else 0
+        found = self._network(as_input(_padded(pixels, frame)))[0, 0, frame:, frame:]
+        own = Area(*np.subtract(tile, [seen.left, seen.top] * 2))
+        tile.of(heat)[:] = own.of(found) * 255
 
 
 def as_input(pixels: Array) -> Array:
@@ -98,6 +95,17 @@ def _tiles(wanted: Array) -> Iterator[Area]:
         x, y, width, height = cv2.boundingRect(wanted[top:bottom, left:right])
         if width:
             yield Area(left + x, top + y, left + x + width, top + y + height)
+
+
+def _padded(pixels: Array, frame: int) -> Array:
+    """With a frame of the paper's colour, and then grown to whole strides."""
+    if frame:
+        paper = np.median(pixels, axis=(0, 1)).tolist()
+        pixels = cv2.copyMakeBorder(
+            pixels, frame, frame, frame, frame, cv2.BORDER_CONSTANT, value=paper
+        )
+    below, beside = (-side % STRIDE for side in pixels.shape[:2])
+    return cv2.copyMakeBorder(pixels, 0, below, 0, beside, cv2.BORDER_REPLICATE)
 
 
 def _scaled(image: Image, area: Area, width: int, height: int) -> Array:

@@ -24,4 +24,4 @@ class Engine(Protocol):
         """Changes whenever results could: it is part of the cache key."""
 
     def recognise(self, image: Image) -> Recognition:
-        """Read an image of mode `RGB` or `L`. Raise `Problem` for a failure that users should see."""
+        """Read an image of mode `RGB` or `L`. Raise `Problem` for a failure that users see."""

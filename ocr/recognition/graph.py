@@ -19,7 +19,7 @@ class Graph:
 
     def __init__(self, model: ModelProto) -> None:
         self._model = model
-        self.nodes = list(model.graph.node)
+        self.nodes: list[NodeProto] = list(model.graph.node)
         self.weights = {t.name: numpy_helper.to_array(t) for t in model.graph.initializer}
 
     def model(self) -> ModelProto:

@@ -24,9 +24,7 @@ from ocr.recognition.runtime import Array, Device, Network, require
 from ocr.recognition.survey import Survey
 
 REVISION = 1  # raise it when the same models would give another result
-LITTLE_TEXT = (
-    120  # in line heights: so little is all read in full, since that costs next to nothing
-)
+LITTLE_TEXT = 120  # in line heights: a shorter page has too little time to save by glancing
 UNDO = {1: Transpose.ROTATE_90, 2: Transpose.ROTATE_180, 3: Transpose.ROTATE_270}
 
 
