@@ -76,7 +76,12 @@ def test_a_border_around_the_page_is_no_table():
 
 @pytest.mark.parametrize(("angle", "keystone"), [(0, 0), (4, 0), (90, 0), (-2, 25)])
 def test_a_scanned_table_is_found_by_its_rules(engine, angle, keystone):
-    rows = [HEADER[:3], ["水分", "", "不得超过\n十四"], ["色泽\n气味", "", ""], ["", "克", "正常"]]
+    rows = [
+        HEADER[:3],
+        ["水分", "", "不得超过\n规定限量"],
+        ["色泽\n气味", "", ""],
+        ["", "克", "正常"],
+    ]
     lines, rules = table(rows, y=50)
     image = Image.new("L", (700, 320), 235)
     pen = ImageDraw.Draw(image)
