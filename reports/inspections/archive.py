@@ -35,7 +35,7 @@ class Archive:
     def counts(self, path: str = "") -> Q:
         """Whether one of the owner's records counts. `path` leads to it from another model."""
         held = self.sources().filter(record=OuterRef(f"{path}pk"))
-        return self._completed(f"{path}origin") | Exists(held)
+        return self._completed(f"{path}origin") | Q(Exists(held))
 
     def sources(self) -> QuerySet[Source]:
         """To be narrowed to some of the owner's records."""

@@ -55,9 +55,9 @@ def read_limit(text: str, *, minimum: bool = False) -> Limit:
     if match := _PLAN.fullmatch(text):
         return _plan(match)
     if match := _TWO_ENDS.fullmatch(text):
-        low, high = number(match[1]), number(match[3], match[4])
-        if low <= high and match[2] in (None, match[4]):
-            return Range(low, high, match[4] or "")
+        least, most = number(match[1]), number(match[3], match[4])
+        if least <= most and match[2] in (None, match[4]):
+            return Range(least, most, match[4] or "")
     elif match := _TOLERANCE.fullmatch(text):
         middle, spread = number(match[1]), number(match[2], match[3])
         return Range(middle - spread, middle + spread, match[3] or "")
@@ -66,8 +66,8 @@ def read_limit(text: str, *, minimum: bool = False) -> Limit:
     elif match := _ONE_END.fullmatch(text):
         sign, unit = match[1] or "", match[3] or ""
         end = number(match[2], unit)
-        ends = (end, None) if sign in ("≥", ">") or (minimum and not sign) else (None, end)
-        return Range(*ends, unit, strict=sign in ("<", ">"), assumed=not sign)
+        low, high = (end, None) if sign in ("≥", ">") or (minimum and not sign) else (None, end)
+        return Range(low, high, unit, strict=sign in ("<", ">"), assumed=not sign)
     raise NotComparable(Reason.UNREADABLE_LIMIT)
 
 

@@ -10,15 +10,15 @@ NUMBER = r"(?:10\^-?\d\d?|\d{1,15}(?:\.\d{1,15})?(?:×10(?:\^-?\d\d?|0{1,9})?|[e
 UNIT = r"(?:[^\W\d_]|[%‰°/])[\w%‰°/.·]*"
 BLANKS = frozenset({"", "/", "//", "\\", "-", "--", "—", "——", "无"})
 
-_SUPERSCRIPT = re.compile(r"<sup>(-?\d+)</sup>|(?<=10)([⁻⁰¹²³⁴-⁹]+)", re.IGNORECASE)
-_THOUSANDS = re.compile(r"(?<![\d.×^])(?<!\d,)[1-9]\d{0,2}(?:,\d{3}){1,2}(?!,?\d)")
+_SUPERSCRIPT = re.compile(r"(?:<sup>(-?\d+)</sup>|(?<=10)([⁻⁰¹²³⁴-⁹]+))(\d?)", re.IGNORECASE)
+_THOUSANDS = re.compile(r"(?<![\d.×^])(?<!\d[,\s])[1-9]\d{0,2}(?:[, \xa0]\d{3}){1,2}(?![,\s]?\d)")
 _FLATTENED = re.compile(r"(?<=×10)(-?[1-9]\d?)(?![\d.])")
 _REWRITES = [
     (re.compile(pattern), replacement)
     for pattern, replacement in (
+        (r"(?<=\d)\s*[×xX*✕]\s*(?=10)", "×"),
         (r"(?<=[\d)a-zA-Z出])\s+(?=[<>]?\d[\d.]*(?:\s*[×^a-zA-Z]|\s|$))", ";"),
         (r"\s+", ""),
-        (r"(?<=\d)[xX*✕](?=10)", "×"),
         (r"<=|≦|⩽|不得?(?:超过|大于|高于)|小于等于", "≤"),
         (r">=|≧|⩾|不得?(?:低于|小于|少于)|大于等于", "≥"),
         (r"[−–—]", "-"),
@@ -29,9 +29,9 @@ _REWRITES = [
 
 def tidy(text: str) -> str:
     """One spelling for each sign. Superscripts go first, since NFKC would turn 10⁴ into 104."""
-    text = _SUPERSCRIPT.sub(lambda match: f"^{match[1] or match[2]} ", text)
-    text = _THOUSANDS.sub(lambda match: match[0].replace(",", ""), text)
-    text = re.sub(r"(\^\S+) (?=\d)", r"\1?", text)  # a stray digit must not join the exponent
+    # A stray digit after a superscript spoils that value, rather than joining its exponent.
+    text = _SUPERSCRIPT.sub(lambda match: f"^{match[1] or match[2]}{match[3] and '?'}", text)
+    text = _THOUSANDS.sub(lambda match: re.sub(r"\D", "", match[0]), text)
     text = unicodedata.normalize("NFKC", re.sub("[①-⑩]", ";", text))
     for pattern, replacement in _REWRITES:
         text = pattern.sub(replacement, text)

@@ -6,7 +6,6 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     initial = True
 
     dependencies = [
@@ -15,100 +14,186 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
-            name='Import',
+            name="Import",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('task_id', models.UUIDField(unique=True)),
-                ('name', models.TextField(verbose_name='file')),
-                ('owner', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to=settings.AUTH_USER_MODEL)),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("task_id", models.UUIDField(unique=True)),
+                ("name", models.TextField(verbose_name="file")),
+                (
+                    "owner",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
             ],
         ),
         migrations.CreateModel(
-            name='Record',
+            name="Record",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('fingerprint', models.BigIntegerField()),
-                ('sample', models.BigIntegerField()),
-                ('origin', models.BigIntegerField()),
-                ('failed', models.BooleanField(verbose_name='failed')),
-                ('number', models.TextField(verbose_name='sampling number')),
-                ('food', models.TextField(verbose_name='food')),
-                ('category', models.TextField(verbose_name='category')),
-                ('producer', models.TextField(verbose_name='producer')),
-                ('seller', models.TextField(verbose_name='seller')),
-                ('date', models.DateField(null=True, verbose_name='date')),
-                ('typed_date', models.TextField(verbose_name='date as typed')),
-                ('item', models.TextField(verbose_name='item')),
-                ('result', models.TextField(verbose_name='result')),
-                ('limit', models.TextField(verbose_name='limit')),
-                ('unit', models.TextField(verbose_name='unit')),
-                ('remark', models.TextField(verbose_name='remark')),
-                ('flags', models.TextField(verbose_name='flags')),
-                ('month', models.IntegerField()),
-                ('food_ending', models.BinaryField()),
-                ('category_key', models.CharField(max_length=80)),
-                ('item_key', models.CharField(max_length=80)),
-                ('owner', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to=settings.AUTH_USER_MODEL, verbose_name='owner')),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("fingerprint", models.BigIntegerField()),
+                ("sample", models.BigIntegerField()),
+                ("origin", models.BigIntegerField()),
+                ("failed", models.BooleanField(verbose_name="failed")),
+                ("number", models.TextField(verbose_name="sampling number")),
+                ("food", models.TextField(verbose_name="food")),
+                ("category", models.TextField(verbose_name="category")),
+                ("producer", models.TextField(verbose_name="producer")),
+                ("seller", models.TextField(verbose_name="seller")),
+                ("date", models.DateField(null=True, verbose_name="date")),
+                ("typed_date", models.TextField(verbose_name="date as typed")),
+                ("item", models.TextField(verbose_name="item")),
+                ("result", models.TextField(verbose_name="result")),
+                ("limit", models.TextField(verbose_name="limit")),
+                ("unit", models.TextField(verbose_name="unit")),
+                ("remark", models.TextField(verbose_name="remark")),
+                ("flags", models.TextField(verbose_name="flags")),
+                ("month", models.IntegerField()),
+                ("food_ending", models.BinaryField()),
+                ("category_key", models.CharField(max_length=80)),
+                ("item_key", models.CharField(max_length=80)),
+                (
+                    "owner",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                        verbose_name="owner",
+                    ),
+                ),
             ],
             options={
-                'verbose_name': 'inspection record',
-                'verbose_name_plural': 'inspection records',
+                "verbose_name": "inspection record",
+                "verbose_name_plural": "inspection records",
             },
         ),
         migrations.CreateModel(
-            name='Mention',
+            name="Mention",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('business', models.CharField(max_length=100)),
-                ('role', models.CharField(max_length=10)),
-                ('misused', models.BooleanField()),
-                ('record', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='mentions', to='inspections.record')),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("business", models.CharField(max_length=100)),
+                ("role", models.CharField(max_length=10)),
+                ("misused", models.BooleanField()),
+                (
+                    "record",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="mentions",
+                        to="inspections.record",
+                    ),
+                ),
             ],
         ),
         migrations.CreateModel(
-            name='Source',
+            name="Source",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('sheet', models.TextField()),
-                ('row', models.IntegerField()),
-                ('record', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='sources', to='inspections.record')),
-                ('upload', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='sources', to='inspections.import')),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("sheet", models.TextField()),
+                ("row", models.IntegerField()),
+                (
+                    "record",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="sources",
+                        to="inspections.record",
+                    ),
+                ),
+                (
+                    "upload",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="sources",
+                        to="inspections.import",
+                    ),
+                ),
             ],
         ),
         migrations.AddIndex(
-            model_name='record',
-            index=models.Index(fields=['owner', 'food_ending', 'month', 'failed', 'sample', 'origin'], name='samples_by_food'),
+            model_name="record",
+            index=models.Index(
+                fields=["owner", "food_ending", "month", "failed", "sample", "origin"],
+                name="samples_by_food",
+            ),
         ),
         migrations.AddIndex(
-            model_name='record',
-            index=models.Index(fields=['owner', 'category_key', 'month', 'failed', 'sample', 'origin'], name='samples_by_category'),
+            model_name="record",
+            index=models.Index(
+                fields=["owner", "category_key", "month", "failed", "sample", "origin"],
+                name="samples_by_category",
+            ),
         ),
         migrations.AddIndex(
-            model_name='record',
-            index=models.Index(condition=models.Q(('failed', True)), fields=['owner', 'food_ending', 'item_key', 'sample', 'origin', 'failed'], name='failures_by_food'),
+            model_name="record",
+            index=models.Index(
+                condition=models.Q(("failed", True)),
+                fields=["owner", "food_ending", "item_key", "sample", "origin", "failed"],
+                name="failures_by_food",
+            ),
         ),
         migrations.AddIndex(
-            model_name='record',
-            index=models.Index(condition=models.Q(('failed', True)), fields=['owner', 'category_key', 'item_key', 'sample', 'origin', 'failed'], name='failures_by_category'),
+            model_name="record",
+            index=models.Index(
+                condition=models.Q(("failed", True)),
+                fields=["owner", "category_key", "item_key", "sample", "origin", "failed"],
+                name="failures_by_category",
+            ),
         ),
         migrations.AddIndex(
-            model_name='record',
-            index=models.Index(condition=models.Q(('failed', True)), fields=['owner', 'item_key', 'month', 'category_key', 'food_ending', 'origin', 'failed'], name='failures_by_item'),
+            model_name="record",
+            index=models.Index(
+                condition=models.Q(("failed", True)),
+                fields=[
+                    "owner",
+                    "item_key",
+                    "month",
+                    "category_key",
+                    "food_ending",
+                    "origin",
+                    "failed",
+                ],
+                name="failures_by_item",
+            ),
         ),
         migrations.AddConstraint(
-            model_name='record',
-            constraint=models.UniqueConstraint(fields=('owner', 'fingerprint'), name='record_once'),
+            model_name="record",
+            constraint=models.UniqueConstraint(fields=("owner", "fingerprint"), name="record_once"),
         ),
         migrations.AddIndex(
-            model_name='mention',
-            index=models.Index(fields=['business'], name='mentions_by_business'),
+            model_name="mention",
+            index=models.Index(fields=["business"], name="mentions_by_business"),
         ),
         migrations.AddConstraint(
-            model_name='mention',
-            constraint=models.UniqueConstraint(fields=('record', 'business', 'role'), name='mention_once'),
+            model_name="mention",
+            constraint=models.UniqueConstraint(
+                fields=("record", "business", "role"), name="mention_once"
+            ),
         ),
         migrations.AddConstraint(
-            model_name='source',
-            constraint=models.UniqueConstraint(fields=('record', 'upload'), name='source_once'),
+            model_name="source",
+            constraint=models.UniqueConstraint(fields=("record", "upload"), name="source_once"),
         ),
     ]

@@ -75,7 +75,7 @@ def read_header(row: Sequence[str]) -> Header | None:
 def field_of(heading: str) -> str | None:
     if len(heading) > LONGEST_HEADING:
         return None
-    first = BARS.split(unbracketed(fold(heading)))[0].strip("*:\ufeff").replace("_", "")
+    first = fold(BARS.split(unbracketed(heading))[0]).strip("*:\ufeff").replace("_", "")
     for part in first.split("/"):
         if match := _headings().fullmatch(part):
             return match.lastgroup

@@ -58,7 +58,9 @@ def read_rows(sheets: Iterable[Sheet]) -> Iterator[Row | Rejection]:
 
 def _read_sheet(sheet: Sheet) -> Generator[Row | Rejection, None, bool]:
     """It may hold several tables, each under its own title. Returns whether it held any."""
-    header, above, first_wide_row = None, None, 0
+    header: Header | None = None
+    above: Cells | None = None
+    first_wide_row = 0
     title = titled_failed = None
     for number, texts in enumerate(sheet.rows, 1):
         filled = [text for text in texts if text]
