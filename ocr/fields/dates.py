@@ -33,8 +33,10 @@ SPELLINGS = tuple(
         rf"(?<!\d)(?<!\d[-/.])(?P<a>\d\d?) ?(?P<s>[-/.]) ?(?P<b>\d\d?) ?(?P=s) ?"
         rf"{_YEAR}(?!(?P=s)\d)",
         rf"(?<!\d)(?P<a>\d\d)[-/. ](?P<b>\d\d)[-/. ](?P<y>{_FULL_YEAR}){_END}",
+        rf"(?<=:\d\d)(?P<a>\d\d)[-/](?P<b>\d\d)[-/]{_YEAR}",
     )
 )
+MISREAD_ZERO = re.compile(r"[Oo](?=\d[-/]\w)|(?<=\d)[Oo](?=[-/][\dOo])|(?<=[-/]2)[Oo](?=\d\d)")
 # Any number of eight digits might look like these, so they count only at the start of a value.
 BARE = (
     re.compile(rf"^\s*(?P<y>{_FULL_YEAR})(?P<m>\d\d)(?P<d>\d\d)(?!\d)"),
@@ -63,6 +65,7 @@ class Found:
 
 def find(text: str, *, bare: bool = False) -> Found | None:
     """The first date in the text."""
+    text = MISREAD_ZERO.sub("0", text)
     matches = (m for spelling in SPELLINGS + BARE * bare for m in spelling.finditer(text))
     found = (Found(*match.span(), days) for match in matches if (days := _readings(match)))
     return min(found, key=lambda each: each.start, default=None)

@@ -46,8 +46,8 @@ class TableReader:
             self._header = headers.get(start, self._header)
             body = self._body(sheet, start + 1, stop)
             lines = _in_columns([sheet.rows[index] for index in body], self._header)
-            found = self._rows(sheet, self._gather(lines, bool(headers)), self._header)
-            rows += found if headers else filter(self._is_complete, found)
+            read = self._rows(sheet, self._gather(lines, bool(headers)), self._header)
+            rows += read if headers else filter(self._is_complete, read)
             end = body.stop if headers else 0
         return max(list(self._from_cells(sheet)), rows, key=_fullness), range(first, end)
 

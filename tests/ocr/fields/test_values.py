@@ -37,10 +37,12 @@ def test_a_date_is_read_in_any_spelling_before_any_time(day, spelling, after):
         ("二〇二四年十二月三十一日", date(2024, 12, 31)),
         ("二0二O年一月十日", date(2020, 1, 10)),
         ("二零一九年十月二十日", date(2019, 10, 20)),
+        ("10:2514/03/2018", date(2018, 3, 14)),
+        ("2O/O3/2O18", date(2018, 3, 20)),
         ("12/28/2017", date(2017, 12, 28)),
     ],
 )
-def test_chinese_numerals_and_a_forced_order_are_read(text, day):
+def test_chinese_numerals_misreadings_and_a_forced_order_are_read(text, day):
     assert dates.find(text).read(None) == (day, False)
 
 
