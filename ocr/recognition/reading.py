@@ -7,6 +7,7 @@ from ocr.recognition.runtime import Array
 
 LEAST_CONFIDENCE = 0.5
 CONVINCING = 0.85
+BARE_STROKES = "一二三丨1Il|/-—_=.·… "
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,8 +19,8 @@ class Reading:
 
     @property
     def convincing(self) -> bool:
-        """From afar, rows of small print read well as one stroke repeated: 1111 or 一一一."""
-        return self.confidence >= CONVINCING and len(set(self.text)) > 1
+        """From afar, rows of small print read well as bare strokes, such as 1111 or 一一一."""
+        return self.confidence >= CONVINCING and bool(self.text.strip(BARE_STROKES))
 
     @property
     def worth(self) -> float:
