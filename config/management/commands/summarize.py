@@ -1,3 +1,4 @@
+import sys
 from argparse import ArgumentParser
 from typing import Any
 
@@ -35,7 +36,8 @@ class Command(TaskCommand):
         self.complete(owner_id, batch_id, task_id)
         summary = bus.output(owner_id, task_id, Summary)
         assert summary, "the task has completed"
-        self.stdout.write(summary.text)
+        sys.stdout.buffer.write(f"{summary.text}\n".encode())  # UTF-8, whatever the locale
+        sys.stdout.flush()
         self.stderr.write(f"Writer: {summary.writer}", str)
         if figures := "; ".join(summary.unverified_figures):
             self.stderr.write(f"Check these figures, which are not in the source: {figures}")
