@@ -37,7 +37,7 @@ class ReportAdmin(admin.ModelAdmin[Report]):
     @admin.display(description=_("status"))
     def status(self, report: Report) -> str | None:
         task = bus.snapshots(report.owner_id, [report.pk]).get(report.pk)
-        return task and task.status
+        return task.status if task else None
 
     @admin.display(description=_("downloads (for its owner)"))
     def downloads(self, report: Report) -> str:

@@ -80,10 +80,11 @@ class Bar(Value, frozen=True):
 
 
 class Chart(Value, frozen=True):
+    """It cites nothing itself: a table beside it gives its figures with their sources."""
+
     kind: Literal["chart"] = "chart"
     title: str
     bars: tuple[Bar, ...]
-    sources: tuple[Source, ...] = ()
 
     def lengths(self, longest: int) -> list[int]:
         """The bars to scale. They are rounded up, so that 1 beside 1,000 still shows."""
@@ -91,7 +92,7 @@ class Chart(Value, frozen=True):
         return [math.ceil(bar.value / highest * longest) for bar in self.bars]
 
     def passages(self) -> Iterable[Passage]:
-        yield Passage(text=self.title, sources=self.sources)
+        yield Passage(text=self.title)
         yield from (Passage(text=f"{bar.label}: {bar.text}") for bar in self.bars)
 
 

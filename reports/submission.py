@@ -1,4 +1,4 @@
-"""Asking for a report, and fetching it. REST, the command line and the pages all come through here."""
+"""Requesting and fetching reports. REST, the command line and pages all come through here."""
 
 from collections.abc import Mapping
 from uuid import UUID
@@ -44,7 +44,7 @@ def submit(
     checked = form.model_dump(mode="json", by_alias=True, exclude_defaults=True)
     order = typed.model_copy(update={"input": checked})
     batch_title = bus.snapshot(owner_id, batch_id, kind="ocr").title if batch_id else ""
-    heading = found.title.read(order.language or LANGUAGES.get(get_language()[:2], "en"))
+    heading = found.title.read(order.language or LANGUAGES.get(str(get_language())[:2], "en"))
     request = TaskRequested(
         owner_id=owner_id,
         kind=KIND,

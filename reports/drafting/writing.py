@@ -46,7 +46,7 @@ def write_part(job: PartJob, run: Run) -> Output | FanOut:
     excerpts = [*job.given, *material.excerpts, *_earlier(job.brief, run)]
     if model is None or (section.after and not (excerpts or part.facts)):
         return Output(part.model_copy(update={"prose": _built_in(job, material, excerpts)}))
-    if part.facts:
+    if any(block.kind != "heading" for block in part.facts):
         text, sources = plain_text(part.facts), sources_of(part.facts)
         excerpts.insert(0, Excerpt(name="Facts", text=text, sources=sources))
     return _ask(job.brief, part, excerpts, material.background, run)

@@ -74,49 +74,47 @@ def _block(block: Block, layout: Layout) -> SafeString:
         case Table():
             return _table(block, layout)
         case Chart():
-            return format_html(
-                "<figure>{}<figcaption>{}{}</figcaption></figure>",
-                svg(block),
-                block.title,
-                _links(block.sources, layout),
-            )
+            figure = "<figure>{}<figcaption>{}</figcaption></figure>"
+            return format_html(figure, svg(block), block.title)
 
 
 def _table(table: Table, layout: Layout) -> SafeString:
-    rows = (
-        (_each("<td>{}</td>", row.cells[:-1]), row.cells[-1], _links(row.sources, layout))
-        for row in table.rows
-    )
-    widths = (f"{share:.0%}" for share in column_shares(table))
+    grid = layout.grid(table)
+    # The grid's column of citations, if it has one, is written again with links.
+    rows = ([*row.cells, _links(row.sources, layout)][: len(grid[0])] for row in table.rows)
     return format_html(
         "<table><colgroup>{}</colgroup><thead><tr>{}</tr></thead><tbody>{}</tbody></table>",
-        _each('<col width="{}">', widths),
-        _each('<th scope="col">{}</th>', table.columns),
-        format_html_join("\n", "<tr>{}<td>{}{}</td></tr>", rows),
+        _each('<col width="{}">', (f"{share:.0%}" for share in column_shares(grid))),
+        _each('<th scope="col">{}</th>', grid[0]),
+        _each("<tr>{}</tr>\n", (_each("<td>{}</td>", cells) for cells in rows)),
     )
 
 
 def _sources(layout: Layout, address: Callable[[Source], str] | None) -> SafeString:
-    def entry(source: Source) -> str:
-        text = layout.describe(source)
-        return format_html('<a href="{}">{}</a>', address(source), text) if address else text
+    def entry(source: Source) -> SafeString:
+        place = layout.place_of(source)
+        if address:
+            place = format_html('<a href="{}">{}</a>', address(source), place)
+        return format_html('<dd id="source-{0}">[{0}] {1}</dd>', layout.numbers[source], place)
 
-    entries = ((number, entry(source)) for source, number in layout.numbers.items())
+    files = layout.sources_by_file().items()
+    groups = ((file, _each("{}\n", map(entry, sources))) for file, sources in files)
     return format_html(
-        '<h2>{}</h2><ul class="sources">{}</ul>',
+        '<h2>{}</h2><dl class="sources">{}</dl>',
         layout.say("sources"),
-        format_html_join("\n", '<li id="source-{0}">[{0}] {1}</li>', entries),
+        format_html_join("", "<dt>{}</dt>{}", groups),
     )
 
 
 def _passage(passage: Passage, layout: Layout) -> SafeString:
-    return format_html("{}{}", passage.text, _links(passage.sources, layout))
+    links = _links(passage.sources, layout)
+    return format_html("{}<sup>{}</sup>" if links else "{}", passage.text, links)
 
 
 def _links(sources: Iterable[Source], layout: Layout) -> str:
-    cited = sorted({(layout.numbers[source], layout.describe(source)) for source in sources})
-    links = format_html_join(", ", '<a href="#source-{0}" title="{1}">{0}</a>', cited)
-    return format_html("<sup>[{}]</sup>", links) if cited else ""
+    cited = {(layout.numbers[s], layout.file_of(s), layout.place_of(s)) for s in sources}
+    link = '<a class="citation" href="#source-{0}" title="{1} · {2}">{0}</a>'
+    return format_html("[{}]", format_html_join(", ", link, sorted(cited))) if cited else ""
 
 
 def _each(pattern: str, values: Iterable[str]) -> SafeString:

@@ -2,12 +2,16 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from reports.document import Block, Document, Heading, Paragraph, Source, Table, sources_of
 from reports.wording import Wording, spans
 
+EXAMPLE_ROWS = 3
+# In digits, of which a Chinese character takes two.
+LINE_WIDTH, SHORT_COLUMN, NARROWEST, CELL_PADDING = 86, 15, 11, 3
 # XML, and so DOCX, cannot hold these.
 UNPRINTABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
@@ -32,19 +36,38 @@ class Layout:
         numbers = spans(self.numbers[source] for source in sources)
         return f"[{', '.join(numbers)}]" if numbers else ""
 
-    def describe(self, source: Source) -> str:
-        parts = [source.file]
-        if source.sheet:
-            parts.append(self.say("source.sheet", sheet=source.sheet))
-        for key, places in (("source.rows", source.rows), ("source.pages", source.pages)):
-            if places:
-                parts.append(self.say(key, count=len(places), list=self.say.ranges(places)))
-        text = printable(self.say("comma").join(parts))
-        return self.say("source.among", text=text, total=source.among) if source.among else text
+    def grid(self, table: Table) -> list[tuple[str, ...]]:
+        """The header and the rows. Citations get a column: beside a figure, one reads as a power."""
+        if not any(row.sources for row in table.rows):
+            return [table.columns, *(row.cells for row in table.rows)]
+        rows = ((*row.cells, self.citation(row.sources)) for row in table.rows)
+        return [(*table.columns, self.say("source.column")), *rows]
 
-    def references(self) -> list[tuple[str, str]]:
-        """The mark and the description of each source, for the list at the end."""
-        return [(self.citation([source]), self.describe(source)) for source in self.numbers]
+    def sources_by_file(self) -> dict[str, list[Source]]:
+        """For the list at the end, which names each file once."""
+        files = defaultdict(list)
+        for source in self.numbers:
+            files[self.file_of(source)].append(source)
+        return files
+
+    def references(self) -> list[tuple[str, list[tuple[str, str]]]]:
+        """Each file, with the mark and the place of each source in it."""
+        return [
+            (file, [(self.citation([each]), self.place_of(each)) for each in sources])
+            for file, sources in self.sources_by_file().items()
+        ]
+
+    def file_of(self, source: Source) -> str:
+        key = "source.sheet" if source.sheet else "source.file"
+        return printable(self.say(key, file=source.file, sheet=source.sheet))
+
+    def place_of(self, source: Source) -> str:
+        key, places = (
+            ("source.rows", source.rows) if source.rows else ("source.pages", source.pages)
+        )
+        places = places[:EXAMPLE_ROWS] if source.among else places
+        text = self.say(key, count=len(places), list=self.say.ranges(places))
+        return self.say("source.among", text=text, total=source.among) if source.among else text
 
 
 def _blocks(document: Document, say: Wording) -> Iterator[Block]:
@@ -54,16 +77,24 @@ def _blocks(document: Document, say: Wording) -> Iterator[Block]:
         yield from section.blocks
 
 
-def column_shares(table: Table) -> list[float]:
-    """Each column's share of the width: long text gets more room, but never starves a short one."""
-    columns = zip(table.columns, *(row.cells for row in table.rows), strict=True)
-    needs = [max(map(_width, cells)) + 4 for cells in columns]
-    weights = [min(need, (16 * need) ** 0.5) for need in needs]
-    return [weight / sum(weights) for weight in weights]
+def column_shares(grid: Sequence[Sequence[str]]) -> list[float]:
+    """Each column's share of the width. Dates and figures stay on one line, and prose wraps."""
+    header, *rows = grid
+    needs = [
+        max(map(_width, [*title.split(), "", *(row[at] for row in rows)])) + CELL_PADDING
+        for at, title in enumerate(header)
+    ]
+    left = LINE_WIDTH - sum(need for need in needs if need <= SHORT_COLUMN)
+    wrapping = sum(need**0.7 for need in needs if need > SHORT_COLUMN)
+    widths = [
+        need if need <= SHORT_COLUMN else max(min(need, left * need**0.7 / wrapping), NARROWEST)
+        for need in needs
+    ]
+    return [width / sum(widths) for width in widths]
 
 
 def _width(text: str) -> int:
-    return sum(2 if unicodedata.east_asian_width(char) in "WF" else 1 for char in text)
+    return sum(2 if unicodedata.east_asian_width(char) in "WFA" else 1 for char in text)
 
 
 def printable(text: str) -> str:

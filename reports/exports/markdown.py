@@ -9,8 +9,9 @@ from reports.exports.layout import Layout, printable
 LONGEST_BAR = 30
 MARKUP = re.compile(
     r"""
-    [\\`*_\[\]<>|~&\#$]       # special anywhere
-    | ^[-+=]                  # starts a list or a rule
+    [\\`*_<|~&\#$]            # special anywhere
+    | \[(?![\d–, ]+\]$)       # may open a link, unless it is a whole citation
+    | ^[-+=>]                 # starts a list, a rule or a quotation
     | (?<=\d)[.)](?=\s|$)     # after a number, may start a numbered list
     """,
     re.VERBOSE,
@@ -30,7 +31,9 @@ def _paragraphs(layout: Layout) -> Iterator[str]:
     yield from (_block(block, layout) for block in layout.blocks)
     if layout.numbers:
         yield f"## {say('sources')}"
-        yield "\n".join(f"- {mark} {_escaped(text)}" for mark, text in layout.references())
+    for file, places in layout.references():
+        yield _escaped(file)
+        yield "\n".join(f"- {mark} {place}" for mark, place in places)
 
 
 def _block(block: Block, layout: Layout) -> str:
@@ -47,25 +50,19 @@ def _block(block: Block, layout: Layout) -> str:
                 for number, item in enumerate(block.items, start=1)
             )
         case Table():
-            rows = (
-                [
-                    *map(_escaped, row.cells[:-1]),
-                    _escaped(row.cells[-1]) + _mark(row.sources, layout),
-                ]
-                for row in block.rows
-            )
-            return _table([_escaped(column) for column in block.columns], rows)
+            columns, *rows = ([*map(_escaped, cells)] for cells in layout.grid(block))
+            return _table(columns, rows)
         case Chart():
-            return _chart(block, layout)
+            return _chart(block)
 
 
-def _chart(chart: Chart, layout: Layout) -> str:
+def _chart(chart: Chart) -> str:
     """Bars of block characters: unlike an embedded picture, they show in every viewer."""
     rows = (
         [_escaped(bar.label), f"{'█' * length} {bar.text}"]
         for bar, length in zip(chart.bars, chart.lengths(LONGEST_BAR), strict=True)
     )
-    return _table(["", _escaped(chart.title) + _mark(chart.sources, layout)], rows)
+    return _table(["", _escaped(chart.title)], rows)
 
 
 def _table(columns: list[str], rows: Iterable[list[str]]) -> str:

@@ -33,17 +33,10 @@ def _block(block: Block, layout: Layout) -> dict[str, object]:
             items = [_passage(item, layout) for item in block.items]
             fields = {"numbered": block.numbered, "items": items}
         case Table():
-            rows = [
-                {"cells": [*map(printable, row.cells)], "mark": layout.citation(row.sources)}
-                for row in block.rows
-            ]
-            fields = {"columns": block.columns, "shares": column_shares(block), "rows": rows}
+            grid = [[*map(printable, cells)] for cells in layout.grid(block)]
+            fields = {"grid": grid, "shares": column_shares(grid)}
         case Chart():
-            fields = {
-                "svg": svg(block),
-                "text": block.title,
-                "mark": layout.citation(block.sources),
-            }
+            fields = {"svg": svg(block), "text": block.title}
     return {"kind": block.kind, **fields}
 
 

@@ -19,9 +19,11 @@
 #set list(indent: 0.6em, spacing: 0.9em, marker: text(font: "Libertinus Serif", sym.bullet))
 #set enum(indent: 0.3em, spacing: 0.9em)
 #set table(stroke: 0.5pt + rgb("#c5ced8"), inset: (x: 6pt, y: 6pt))
-#set table.cell(breakable: false)
 #show table: set text(size: 9.5pt)
 #show table: set par(leading: 0.6em)
+
+// Noto Sans CJK has only some of the raised and lowered digits, so all come from one other font.
+#show regex("[⁰¹²³⁴-⁹⁻₀-₉]"): set text(font: "DejaVu Sans Mono")
 
 // A long code or address has no place to break, and would run out of its cell.
 #show regex("[!-~]{18,}"): it => it.text.clusters().map(box).join()
@@ -52,7 +54,7 @@
   ..report.details.map(((label, value)) => (bold(label), passage(value))).flatten(),
 )
 
-#for it in report.blocks {
+#for (it, next) in report.blocks.zip(report.blocks.slice(1) + ((kind: none),)) {
   if it.kind == "heading" {
     heading(level: it.level, it.text)
   } else if it.kind == "bullets" {
@@ -61,13 +63,14 @@
     table(
       columns: it.shares.map(share => share * 100%),
       fill: (_, row) => if row == 0 { tint },
-      table.header(..it.columns.map(bold)),
-      ..it.rows.map(row => (..row.cells.slice(0, -1), row.cells.last() + mark(row.mark))).flatten(),
+      table.header(..it.grid.first().map(bold)),
+      // A row stays on one page, unless it may be taller than one.
+      ..it.grid.slice(1).flatten().map(cell => table.cell(breakable: cell.len() > 240, cell)),
     )
   } else if it.kind == "chart" {
     figure(
       image(bytes(it.svg), format: "svg", width: 100%, alt: it.text),
-      caption: text(size: 9pt, fill: muted, passage(it)),
+      caption: text(size: 9pt, fill: muted, it.text),
       numbering: none,
     )
   } else if it.tone == "warning" {
@@ -75,12 +78,15 @@
   } else if it.tone == "note" {
     text(size: 9pt, fill: muted, par(passage(it)))
   } else {
-    par(passage(it))
+    block(sticky: next.kind in ("table", "chart"), par(passage(it)))
   }
 }
 
 #if report.sources.len() > 0 {
   heading(report.sources_title)
   set text(size: 9pt)
-  grid(columns: (auto, 1fr), column-gutter: 0.7em, row-gutter: 0.8em, ..report.sources.flatten())
+  for (file, places) in report.sources {
+    block(sticky: true, below: 0.8em, bold(file))
+    grid(columns: (auto, 1fr) * 2, column-gutter: 0.7em, row-gutter: 0.8em, ..places.flatten())
+  }
 }

@@ -3,10 +3,8 @@
 import json
 from functools import cache
 from importlib.resources import files
-from pathlib import Path
-from typing import Literal, cast
+from typing import Literal
 
-import noto_cjk_sans_otc
 import typst
 
 PICTURE = b"""
@@ -26,12 +24,11 @@ def png(svg: str) -> bytes:
 
 def _compile(source: bytes, data: object, kind: Literal["pdf", "png"]) -> bytes:
     inputs = {"data": json.dumps(data)}
-    compiled = typst.compile(source, format=kind, ppi=220, font_paths=_fonts(), sys_inputs=inputs)
-    return cast(bytes, compiled)
+    return typst.compile(source, format=kind, ppi=220, font_paths=_fonts(), sys_inputs=inputs)
 
 
 @cache
 def _fonts() -> typst.Fonts:
     # Typst's embedded fonts have what Noto Sans CJK lacks, such as the exponent of 10⁵.
-    folder = Path(noto_cjk_sans_otc.__file__).parent
+    folder = str(files("noto_cjk_sans_otc"))
     return typst.Fonts(include_system_fonts=False, include_embedded_fonts=True, font_paths=[folder])

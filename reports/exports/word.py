@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from datetime import datetime, time
 from io import BytesIO
+from itertools import zip_longest
 
 from docx.shared import Emu, Pt
 from docx.text.paragraph import Paragraph as WordParagraph
@@ -25,8 +26,8 @@ def render(layout: Layout) -> bytes:
 class WordFile:
     def __init__(self, layout: Layout) -> None:
         self.layout = layout
-        self.word = blank_document(layout.say("locale"))
-        self.follows_table = False
+        self.word = blank_document()
+        self.last: WordParagraph | None = None  # None after a table
         # python-docx searches every style each time that one is set by name.
         self.style_ids = {style.name: style.style_id for style in self.word.styles}
 
@@ -41,9 +42,7 @@ class WordFile:
         for block in self.layout.blocks:
             self.block(block)
         if self.layout.numbers:
-            self.paragraph(self.layout.say("sources"), "Heading 1")
-        for mark, text in self.layout.references():
-            self.paragraph(f"{mark} {text}", "Source")
+            self.list_sources()
         self.word.save(buffer := BytesIO())
         return buffer.getvalue()
 
@@ -64,6 +63,17 @@ class WordFile:
             else:
                 footer.add_run(piece)
 
+    def list_sources(self) -> None:
+        self.paragraph(self.layout.say("sources"), "Heading 1")
+        for file, places in self.layout.references():
+            self.paragraph(file, "Source File")
+            lines = [" ".join(place) for place in places]
+            table = self.word.add_table(rows=0, cols=2)
+            for pair in zip_longest(lines[::2], lines[1::2], fillvalue=""):
+                for cell, line in zip(table.add_row().cells, pair, strict=True):
+                    self.fill(cell.paragraphs[0], line, "Source", ())
+        self.paragraph("", "Source")  # Word needs a paragraph after a last table
+
     def block(self, block: Block) -> None:
         match block:
             case Heading():
@@ -76,8 +86,9 @@ class WordFile:
                 for item in block.items:
                     self.paragraph(item.text, "List Bullet", item.sources)
             case Table():
-                rows = [Row(cells=block.columns), *block.rows]
-                self.table(rows, column_shares(block), labels_on_top=True)
+                grid = self.layout.grid(block)
+                rows = [Row(cells=cells) for cells in grid]
+                self.table(rows, column_shares(grid), labels_on_top=True)
             case Chart():
                 self.chart(block)
 
@@ -96,6 +107,8 @@ class WordFile:
             properties.get_or_add_numId().val = numbering.numId
 
     def table(self, rows: Sequence[Row], shares: Sequence[float], *, labels_on_top: bool) -> None:
+        if self.last is not None:  # it introduces the table
+            self.last.paragraph_format.keep_with_next = True
         table = self.word.add_table(rows=0, cols=len(shares), style="Report Table")
         table.autofit = False
         for column, share in zip(table.columns, shares, strict=True):
@@ -114,23 +127,21 @@ class WordFile:
                 if is_label:
                     shading = element(f'<w:shd w:val="clear" w:fill="{TINT}"/>')
                     cell._tc.get_or_add_tcPr().append(shading)
-                if is_header:
-                    cell.paragraphs[0].paragraph_format.keep_with_next = True
-        self.follows_table = True
+        self.last = None
 
     def chart(self, chart: Chart) -> None:
         figure = self.paragraph("", "Figure")
         figure.paragraph_format.keep_with_next = True
         picture = figure.add_run().add_picture(BytesIO(typesetting.png(svg(chart))), TEXT_WIDTH)
         picture._inline.docPr.set("descr", chart.title)
-        self.paragraph(chart.title, "Caption", chart.sources)
+        self.paragraph(chart.title, "Caption")
 
     def paragraph(self, text: str, style: str, sources: Sequence[Source] = ()) -> WordParagraph:
         paragraph = self.word.add_paragraph()
         self.fill(paragraph, text, style, sources)
-        if self.follows_table and style == "Normal":  # a table has no spacing of its own
+        if self.last is None and style == "Normal":  # a table has no spacing of its own
             paragraph.paragraph_format.space_before = Pt(8)
-        self.follows_table = False
+        self.last = paragraph
         return paragraph
 
     def fill(self, into: WordParagraph, text: str, style: str, sources: Sequence[Source]) -> None:

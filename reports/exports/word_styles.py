@@ -46,7 +46,8 @@ LOOKS = {
     "Table Text": Look(9.5, before=2, after=2, spacing=1),
     "Table Heading": Look(9.5, before=2, after=2, spacing=1, heading=True),
     "Figure": Look(before=10, after=2, spacing=1, centred=True),
-    "Source": Look(9, after=2),
+    "Source File": Look(9, before=6, after=2, heading=True),
+    "Source": Look(9, after=2, spacing=1),
 }
 SIDES = ("top", "left", "bottom", "right", "insideH", "insideV")
 BORDERS = "".join(f'<w:{side} w:val="single" w:sz="4" w:color="C5CED8"/>' for side in SIDES)
@@ -58,14 +59,14 @@ TABLE = f"""
 """
 
 
-def blank_document(locale: str) -> Document:
+def blank_document() -> Document:
     """An empty A4 document with the report's styles."""
     document = docx.Document()
     page = document.sections[0]
     page.page_width, page.page_height = Mm(210), Mm(297)
     page.left_margin = page.right_margin = page.top_margin = page.bottom_margin = Mm(25)
     for name, look in LOOKS.items():
-        _define(document, name, look, locale)
+        _define(document, name, look)
     citation = document.styles.add_style("Citation", WD_STYLE_TYPE.CHARACTER).font
     citation.superscript, citation.color.rgb = True, RGBColor.from_string("2F6690")
     document.styles.element.append(element(TABLE))
@@ -75,7 +76,7 @@ def blank_document(locale: str) -> Document:
     return document
 
 
-def _define(document: Document, name: str, look: Look, locale: str) -> None:
+def _define(document: Document, name: str, look: Look) -> None:
     if name not in document.styles:
         document.styles.add_style(name, WD_STYLE_TYPE.PARAGRAPH).base_style = document.styles[
             "Normal"
@@ -92,17 +93,19 @@ def _define(document: Document, name: str, look: Look, locale: str) -> None:
         element(
             f'<w:rPr><w:rFonts w:ascii="Arial" w:hAnsi="Arial" w:cs="Arial" '
             f'w:eastAsia="{HEI if look.heading else SONG}"/>'
-            f'<w:lang w:val="{locale}" w:eastAsia="zh-CN"/></w:rPr>'
+            '<w:lang w:val="en-GB" w:eastAsia="zh-CN"/></w:rPr>'
         )
     )
     font, paragraph = style.font, style.paragraph_format
     font.size, font.bold = Pt(look.size), look.heading
     font.color.rgb = RGBColor.from_string(look.colour)
     paragraph.space_before, paragraph.space_after = Pt(look.before), Pt(look.after)
+    paragraph.keep_with_next = look.heading or None
     paragraph.line_spacing, paragraph.widow_control = look.spacing, True
     paragraph.alignment = WD_ALIGN_PARAGRAPH.CENTER if look.centred else WD_ALIGN_PARAGRAPH.LEFT
 
 
 def element(xml: str) -> BaseOxmlElement:
     """An element from a literal in the `w:` namespace. Users' text never goes through here."""
-    return parse_xml(f"<w:body {nsdecls('w')}>{xml.strip()}</w:body>")[0]  # type: ignore[return-value]
+    parsed: BaseOxmlElement = parse_xml(f"<w:body {nsdecls('w')}>{xml.strip()}</w:body>")[0]
+    return parsed

@@ -20,7 +20,8 @@ class AdviceJob(PartJob, frozen=True):
 
     def note_on(self, item: FailedItem) -> NoteView | None:
         note = notes.find(item.name)
-        return note and notes.view(note, self.brief.language, notes.parse_link(self.sample_link))
+        link = notes.parse_link(self.sample_link)
+        return notes.view(note, self.brief.language, link) if note else None
 
     def footnote(self) -> Paragraph:
         return Paragraph(tone="note", text=notes.label(self.brief.language))

@@ -31,28 +31,28 @@ def _sentences(assessment: Assessment, say: Wording) -> Iterator[str]:
             value=Decimal() as value, bound=Decimal() as bound, excess=Decimal() as gap
         ):
             figures = {"value": value, "bound": bound, "excess": gap}
-            measured = {name: _measured(each, assessment.unit) for name, each in figures.items()}
+            shown = {name: measured(each, assessment.unit) for name, each in figures.items()}
             above = value >= bound and assessment.verdict is not Verdict.BELOW_MINIMUM
             if gap:  # a result can equal a limit that excludes it, as 5 does "<5"
-                yield say("finding.above" if above else "finding.below", **measured)
+                yield say("finding.above" if above else "finding.below", **shown)
             if percent := assessment.excess_percent:
                 key = "finding.times" if above else "finding.short"
                 yield say(key, ratio=assessment.ratio, percent=percent)
 
 
 def _plan(plan: PlanCount, unit: str, say: Wording) -> Iterator[str]:
-    yield say("finding.plan", n=plan.n, c=plan.c, m=_measured(plan.m, unit), above_m=plan.above_m)
+    yield say("finding.plan", n=plan.n, c=plan.c, m=measured(plan.m, unit), above_m=plan.above_m)
     if plan.maximum is not None:
-        maximum = _measured(plan.maximum, unit)
+        maximum = measured(plan.maximum, unit)
         yield say("finding.plan_maximum", maximum=maximum, above_maximum=plan.above_maximum)
 
 
-def _measured(value: Decimal, unit: str) -> str:
+def measured(value: Decimal, unit: str) -> str:
     return f"{value:f}{' ' if unit[:1].isalpha() else ''}{unit}"
 
 
 def with_unit(typed: str, unit: str, say: Wording) -> str:
     """A result or limit as typed, and its unit where that stood in a column of its own."""
-    if typed[-1:].isdigit() and unit.strip("/- "):
+    if typed[-1:].isdigit() and unit.strip("/- ") and unit.casefold() not in typed.casefold():
         return f"{typed} {unit}"
     return typed or say("blank")

@@ -1,10 +1,10 @@
-"""Puts the facts of the inspection history into sentences, tables and charts that cite their rows."""
+"""Puts the inspection history into sentences, tables and charts that cite their rows."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
 from reports.document import Bar, Block, Chart, Heading, Paragraph, Row, Source, Table
-from reports.food_safety.findings import with_unit
+from reports.food_safety.findings import measured, with_unit
 from reports.inspections.history.facts import (
     BusinessHistory,
     Case,
@@ -12,11 +12,12 @@ from reports.inspections.history.facts import (
     FoodRisk,
     ItemCount,
     Period,
-    RelatedCase,
     RelatedCases,
     Trend,
 )
 from reports.wording import Wording
+
+PASSED_SHOWN = 5
 
 
 def risks(found: Sequence[FoodRisk], say: Wording) -> Iterator[Block]:
@@ -82,17 +83,15 @@ def cases(found: Sequence[RelatedCases], say: Wording) -> Iterator[Block]:
         if related.total:
             cited = Count(total=related.total, rows=[each.case.source for each in related.cases])
             yield Paragraph(text=say("cases.total", count=related.total), sources=_cite(cited))
-            keys = ("date", "food", "producer", "result", "limit", "match")
-            yield _table(keys, (_related(each, say) for each in related.cases), say)
+            keys = ("date", "food", "producer", "result", "limit")
+            yield _table(keys, (_related(each.case, say) for each in related.cases), say)
         else:
             yield Paragraph(text=say("cases.none"))
 
 
-def _related(related: RelatedCase, say: Wording) -> Row:
-    case = related.case
+def _related(case: Case, say: Wording) -> Row:
     producer = say("cases.misused", name=case.producer) if case.name_misused else case.producer
-    match = say(f"cases.match.{related.match}")
-    return _row(case, (producer, *_figures(case, say), match), say)
+    return _row(case, (producer, *_figures(case, say)), say)
 
 
 def business(name: str, record: BusinessHistory, say: Wording) -> Iterator[Block]:
@@ -104,7 +103,8 @@ def business(name: str, record: BusinessHistory, say: Wording) -> Iterator[Block
         yield Paragraph(text=say("business.misused", count=misused), sources=_cite(record.misused))
     if record.inspections:
         yield Heading(text=say("business.latest"))
-        latest = (inspection.case for inspection in record.inspections)
+        latest = [inspection.case for inspection in record.inspections]
+        del latest[sum(not case.passed for case in latest) + PASSED_SHOWN :]
         rows = (
             _row(
                 case,
@@ -141,7 +141,10 @@ def _item_counts(items: Iterable[ItemCount], say: Wording) -> Table:
 def _figures(case: Case, say: Wording) -> tuple[str, str]:
     if (found := case.assessment) is None:
         return "", ""
-    return with_unit(found.result, found.unit, say), with_unit(found.limit, found.unit, say)
+    result = found.result
+    if found.value is not None and result.replace(".", "").isdigit():
+        result = measured(found.value, found.unit)  # its own unit stood in another column
+    return result, with_unit(found.limit, found.unit, say)
 
 
 def _row(case: Case, further: Iterable[str], say: Wording) -> Row:

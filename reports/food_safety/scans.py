@@ -1,6 +1,6 @@
 """Takes a help report's input from a scanned inspection report."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from uuid import UUID
 
@@ -26,20 +26,21 @@ class Scan:
     sources: Mapping[str, Source] = field(default_factory=dict)  # by the input's field names
     item_sources: tuple[Source, ...] = ()  # in the order of the items; empty if they were typed
     conflicts: Mapping[str, tuple[FieldValue, ...]] = field(default_factory=dict)
+    item_conflicts: Mapping[str, tuple[FieldValue, ...]] = field(default_factory=dict)
     without_result: tuple[str, ...] = ()  # failed items whose result was not read
     doubtful: tuple[str, ...] = ()  # items not marked as failed, which may have failed
     producer_assumed: bool = False
 
     def require_complete(self) -> None:
-        for name in NEEDED:
-            if values := self.conflicts.get(name):
-                raise Problem(
-                    "conflicting_input",
-                    "The scans disagree on {field}: {values}. Ask for a new report with it in "
-                    "input, or settle the conflict in the batch and retry.",
-                    field=name,
-                    values="; ".join(f"{v.value} ({v.file}, {v.page})" for v in values),
-                )
+        needed = {name: self.conflicts[name] for name in NEEDED if name in self.conflicts}
+        for name, values in {**needed, **self.item_conflicts}.items():
+            raise Problem(
+                "conflicting_input",
+                "The scans disagree on {field}: {values}. Ask for a new report with it in "
+                "input, or settle the conflict in the batch and retry.",
+                field=name,
+                values="; ".join(f"{v.value} ({v.file}, p. {v.page})" for v in values),
+            )
         if self.without_result:
             raise Problem(
                 "missing_input",
@@ -121,9 +122,19 @@ def _with_items(scan: Scan, record: Record, batch_id: UUID) -> Scan:
         scan,
         sample=scan.sample.model_copy(update={"items": tuple(map(_item, usable))}),
         item_sources=tuple(_source(batch_id, row.values()) for row in usable),
+        item_conflicts=dict(_item_conflicts(record)),
         without_result=tuple(_cell(row, "item") or "?" for row in failed if row not in usable),
         doubtful=tuple(_cell(row, "item") for row in doubtful),
     )
+
+
+def _item_conflicts(record: Record) -> Iterator[tuple[str, tuple[FieldValue, ...]]]:
+    """Cells in conflict, except in rows that passed whatever those hold."""
+    for number, row in enumerate(record.rows, start=1):
+        for key in ("verdict", "result", "limit", "unit"):
+            rivals = record.conflicts.get(f"rows.{number}.{key}")
+            if rivals and _cell(row, "verdict") != "pass":
+                yield f"items ({_cell(row, 'item')}, {key})", rivals
 
 
 def _has_failed(row: TableRow) -> bool:

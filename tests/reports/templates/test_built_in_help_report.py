@@ -1,0 +1,105 @@
+import pytest
+
+from tests.reports.templates.samples import KEYS, SAMPLE, sections, with_item
+
+
+def test_five_sections_come_in_the_language_of_the_input(write):
+    report = write(template="help-report", input=SAMPLE)
+
+    assert list(sections(report)) == KEYS
+    assert (report["writer"], report["language"]) == ("built-in", "zh")
+    assert report["task"]["usage"]["total_tokens"] == 0
+    analysis = sections(report)["analysis"]
+    assert [item["ratio"] for item in analysis["data"]["items"]] == ["2.2", "1.44"]
+    assert "是限量的 2.2 倍，超出 120%" in analysis["text"]
+    assert "整改建议" in analysis["text"]
+    assert analysis["text"].count("参考资料由模型撰写") == 1
+    assert "过氧化值、酸价" in sections(report)["production_process"]["text"]
+
+
+@pytest.mark.parametrize(
+    ("item", "finding"),
+    [
+        (("铅", "350μg/kg", "≤0.2mg/kg"), "0.35 mg/kg, is 0.15 mg/kg above the limit of 0.2 mg/kg"),
+        (
+            ("蛋白质", "1.2g/100g", "≥2.5g/100g"),
+            "below the minimum of 2.5 g/100g. It falls short by 52%",
+        ),
+        (("水分", "8%", "4.5～6.4%"), "above the limit of 6.4%"),
+        (("孔雀石绿", "3μg/kg", "不得检出"), "The limit allows none"),
+        (
+            ("大肠菌群", "20;30;40;5;5", "n=5,c=2,m=10,M=10²CFU/g"),
+            "at most 2 may lie above 10 CFU/g; the number that do is 3",
+        ),
+        (("铅", "0.3g/100mL", "≤0.2mg/kg"), "their units cannot be converted"),
+        (("铅", "0.3mg/kg", None), "no limit was given"),
+    ],
+)
+def test_code_states_how_a_result_stands_to_its_limit(write, item, finding):
+    assert finding in sections(write(input=with_item(*item), language="en"))["analysis"]["text"]
+
+
+def test_a_unit_may_stand_apart_from_numbers(write):
+    report = write(input=with_item("铅", 0.5, "≤0.2", unit="mg/kg"), language="en")
+
+    assert "0.5 mg/kg | ≤0.2 mg/kg | Above the limit" in sections(report)["analysis"]["text"]
+
+
+def test_an_item_within_its_limit_is_given_no_causes(write):
+    found = sections(write(input=with_item("铅", "150μg/kg", "≤0.2mg/kg"), language="en"))
+
+    assert "is within its limit" in found["analysis"]["text"]
+    assert "Possible causes" not in found["analysis"]["text"]
+    assert "no control points" in found["production_process"]["text"]
+
+
+def test_an_unknown_item_gets_its_facts_and_no_notes(write):
+    found = sections(write(input=with_item("虚构物质", "3mg/kg", "≤1mg/kg"), language="en"))
+
+    assert "3 times the limit" in found["analysis"]["text"]
+    assert "no reference notes" in found["analysis"]["text"]
+    assert "no reference notes on 虚构物质" in found["production_process"]["text"]
+
+
+def test_counts_and_rates_cite_their_rows(history, write):
+    found = sections(write(input=SAMPLE, language="en"))
+
+    risk, cases, own = (found[key] for key in KEYS[1:4])
+    assert "3 of 8 samples failed: a failure rate of 37.5%" in risk["text"]
+    assert [(s["file"], s["rows"]) for s in risk["sources"][:2]] == [
+        ("past.csv", [2, 4, 6]),
+        ("past.csv", [3, 5, 7, 8, 9]),
+    ]
+    chart = next(block for block in risk["blocks"] if block["kind"] == "chart")
+    assert [(bar["label"], bar["value"]) for bar in chart["bars"]][-1] == ("2024", 25)
+    assert "样例糕点厂 | 0.62 g/100g | ≤0.25g/100g" in cases["text"]
+    assert "Repeat failure: 过氧化值" in own["text"]
+    assert own["sources"][0]["rows"] == [2]
+
+
+def test_a_list_of_failures_gives_counts_and_no_rate(owner, write):
+    sheet = "食品名称,不合格项目,检验值,标准值,公告日期\n花生酥,酸价,8mg/g,≤5mg/g,2024-02-01\n"
+    owner.wait(owner.upload("/inspections/imports", {"failed.csv": sheet.encode()}, "file"))
+
+    text = sections(write(input=SAMPLE, language="en"))["risk_history"]["text"]
+
+    assert "1 failed sample." in text
+    assert "%" not in text
+
+
+def test_history_that_does_not_match_is_said_to_be_none(history, write):
+    other = {"enterprise_name": "虚构酒厂", "food_name": "米酒", "food_category": "酒类"}
+
+    found = sections(write(input=with_item("甲醇", "1g/L", "≤0.6g/L") | other, language="en"))
+
+    for key in KEYS[1:4]:
+        assert "records hold no" in found[key]["text"]
+        assert (found[key]["data"]["has_history"], found[key]["sources"]) == (False, [])
+
+
+def test_another_users_history_is_not_used(history, stranger):
+    task = stranger.wait(stranger.post("/reports", {"input": SAMPLE}))
+
+    found = sections(stranger.get(f"/reports/{task['id']}").json())
+
+    assert all("尚未导入历史抽检数据" in found[key]["text"] for key in KEYS[1:4])
