@@ -14,6 +14,7 @@ from functools import cache
 from typing import Any
 from urllib.parse import urlsplit
 
+import anyio
 import httpx2
 import openai
 from pydantic import BaseModel
@@ -62,6 +63,8 @@ class Endpoint:
         )
         self._loop = asyncio.new_event_loop()
         threading.Thread(target=self._serve, name="model-calls", daemon=True).start()
+        # Loads the SDK's asyncio backend, which the first call would otherwise wait for.
+        asyncio.run_coroutine_threadsafe(anyio.sleep(0), self._loop).result()
 
     def complete(self, request: Mapping[str, Any], run: Run) -> Completion:
         run.check()
