@@ -1,46 +1,63 @@
 """Writes and erases records. Each call is one short transaction, and safe to repeat."""
 
 from collections.abc import Sequence
+from operator import attrgetter
+from typing import Any
 
 from django.contrib.auth import get_user_model
-from django.db import transaction
-from django.db.models import OuterRef, Subquery
+from django.db import connection, transaction
+from django.db.models import Model, OuterRef, Subquery
 
 from reports.inspections.items import category_key, food_key, item_key
 from reports.inspections.models import Import, Mention, Record, Source, business_of, ending
 from reports.inspections.parties import read_parties
 from reports.inspections.sheets.entries import Entry
 
-BATCH = 200  # entries in a transaction: SQLite has one write lock, which others are waiting for
+BATCH = 400  # entries in a transaction: SQLite has one write lock, which others are waiting for
+
+
+_TYPED = (
+    *("fingerprint", "sample", "failed", "number", "food", "category", "producer", "seller"),
+    *("typed_date", "item", "result", "limit", "unit", "remark"),
+)
+_DERIVED = (
+    "owner_id",
+    "origin",
+    "flags",
+    "date",
+    "month",
+    "food_ending",
+    "category_key",
+    "item_key",
+)
+_typed = attrgetter(*_TYPED)
 
 
 def store(upload: Import, entries: Sequence[Entry]) -> None:
-    """Of entries with one fingerprint, the first is kept."""
-    unique = {entry.fingerprint: entry for entry in reversed(entries)}
-    records = [_record(upload, entry) for entry in reversed(unique.values())]
-    parties = {key: read_parties(e.producer, e.seller, e.remark) for key, e in unique.items()}
-    stored = Record.objects.filter(owner=upload.owner_id, fingerprint__in=list(unique))
+    """Whatever is stored already stays as it is."""
+    records = [(*_typed(entry), *_derived(upload, entry)) for entry in entries]
+    mentions = [
+        (entry.fingerprint, business_of(upload.owner_id, party.key), str(party.role), party.misused)
+        for entry in entries
+        for party in read_parties(entry.producer, entry.seller, entry.remark)
+    ]
+    fingerprints = [entry.fingerprint for entry in entries]
+    stored = Record.objects.filter(owner=upload.owner_id, fingerprint__in=fingerprints)
     with transaction.atomic():
         if not _lock(upload):
             return
+        _insert(Record, (*_TYPED, *_DERIVED), records)
         ids = dict(stored.values_list("fingerprint", "pk"))
-        new = Record.objects.bulk_create(r for r in records if r.fingerprint not in ids)
-        ids |= {record.fingerprint: record.pk for record in new}
-        Mention.objects.bulk_create(
-            Mention(
-                record_id=record.pk,
-                business=business_of(upload.owner_id, party.key),
-                role=party.role,
-                misused=party.misused,
-            )
-            for record in new
-            for party in parties[record.fingerprint]
+        _insert(
+            Mention,
+            ("record_id", "business", "role", "misused"),
+            [(ids[fingerprint], *rest) for fingerprint, *rest in mentions],
         )
-        sources = (
-            Source(record_id=ids[key], upload_id=upload.pk, sheet=entry.sheet, row=entry.row)
-            for key, entry in unique.items()
+        _insert(
+            Source,
+            ("record_id", "upload_id", "sheet", "row"),
+            [(ids[entry.fingerprint], upload.pk, entry.sheet, entry.row) for entry in entries],
         )
-        Source.objects.bulk_create(sources, ignore_conflicts=True)
 
 
 def erase_some(upload: Import) -> bool:
@@ -70,14 +87,26 @@ def _lock(upload: Import) -> bool:
     return Import.objects.filter(pk=upload.pk).exists()
 
 
-def _record(upload: Import, entry: Entry) -> Record:
-    return Record(
-        **entry.model_dump(exclude={"sheet", "row", "flags"}),
-        owner_id=upload.owner_id,
-        origin=upload.pk,
-        flags=" ".join(entry.flags),
-        month=entry.date.year * 100 + entry.date.month if entry.date else 0,
-        food_ending=ending(food_key(entry.food)),
-        category_key=category_key(entry.category),
-        item_key=item_key(entry.item),
+def _derived(upload: Import, entry: Entry) -> tuple[Any, ...]:
+    """In the order of `_DERIVED`."""
+    return (
+        upload.owner_id,
+        upload.pk,
+        " ".join(entry.flags),
+        entry.date and entry.date.isoformat(),
+        entry.date.year * 100 + entry.date.month if entry.date else 0,
+        ending(food_key(entry.food)),
+        category_key(entry.category),
+        item_key(entry.item),
     )
+
+
+def _insert(model: type[Model], columns: Sequence[str], rows: Sequence[tuple[Any, ...]]) -> None:
+    """`bulk_create` would spend longer on building its SQL, under the lock, than SQLite on it."""
+    quote = connection.ops.quote_name
+    with connection.cursor() as cursor:
+        cursor.executemany(
+            f"INSERT INTO {quote(model._meta.db_table)} ({', '.join(map(quote, columns))}) "
+            f"VALUES ({', '.join(['%s'] * len(columns))}) ON CONFLICT DO NOTHING",
+            rows,
+        )
