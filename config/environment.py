@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 
 from django.core.exceptions import ImproperlyConfigured
 from loky import cpu_count
-from platformdirs import user_data_path
+from platformdirs import user_cache_path, user_data_path
 from pydantic import (
     AfterValidator,
     BeforeValidator,
@@ -16,7 +16,6 @@ from pydantic import (
     Field,
     HttpUrl,
     NonNegativeFloat,
-    NonNegativeInt,
     PositiveFloat,
     PositiveInt,
     SecretStr,
@@ -38,6 +37,7 @@ class Environment(BaseSettings):
 
     # The installation
     home: Annotated[Path, Absolute] = user_data_path("scanwright", appauthor=False)
+    cache: Annotated[Path, Absolute] = user_cache_path("scanwright", appauthor=False)
     public_url: HttpUrl | None = None
     language: Literal["en", "zh-hans"] = "en"
     time_zone: str = "UTC"
@@ -94,7 +94,7 @@ class Environment(BaseSettings):
     max_report_items: PositiveInt = 100
     max_sheet_rows: PositiveInt = 2_000_000
     max_queued_tasks: PositiveInt = 10_000
-    max_sign_in_failures: NonNegativeInt = 10
+    max_sign_in_failures: PositiveInt = 10
 
 
 def load() -> Environment:

@@ -10,11 +10,13 @@ from django.core import checks
 from reports.catalogue.loading import check_templates
 from reports.drafting import assembly, planning, writing
 from reports.drafting.parts import PartJob
+from reports.food_safety.notes import catalogue as notes
 from reports.models import Report
 from reports.submission import KIND
 from reports.topics import TOPICS
+from reports.writers import configured
 from tasks import bus
-from tasks.events import HousekeepingDue, TaskDeleted
+from tasks.events import HousekeepingDue, Pool, TaskDeleted, WorkersStarted
 
 IDS_PER_QUERY = 500
 
@@ -26,6 +28,13 @@ for job in {PartJob}.union(*(topic.facts.values() for topic in TOPICS.values()))
 bus.handles(writing.Condense)(writing.condense)
 bus.handles(writing.Conclude)(writing.conclude)
 bus.handles(assembly.Assemble)(assembly.assemble)
+
+
+@bus.listens(WorkersStarted)
+def read_notes(event: WorkersStarted) -> None:
+    """Or every item of the first report would read them at once, while the model waits."""
+    if Pool.AI in event.pools and configured():
+        notes.find("")
 
 
 @bus.listens(TaskDeleted)

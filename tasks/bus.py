@@ -1,4 +1,4 @@
-"""The features' door to the kernel: publish and hear events, handle jobs, read what was recorded."""
+"""The features' door to the kernel: publish and hear events, handle jobs, read the record."""
 
 from django.db import transaction
 
@@ -6,7 +6,16 @@ from tasks import dispatch
 from tasks.dispatch import listens
 from tasks.events import Event
 from tasks.handlers import handles
-from tasks.queries import existing, outcomes, output, replay, snapshot, snapshots
+from tasks.queries import (
+    existing,
+    last_cursor,
+    outcomes,
+    output,
+    recall,
+    replay,
+    snapshot,
+    snapshots,
+)
 from tasks.tail import follow
 from tasks.transitions.requests import record
 
@@ -14,10 +23,12 @@ __all__ = [
     "existing",
     "follow",
     "handles",
+    "last_cursor",
     "listens",
     "outcomes",
     "output",
     "publish",
+    "recall",
     "replay",
     "snapshot",
     "snapshots",
@@ -29,6 +40,6 @@ def publish(event: Event) -> None:
 
     A request that cannot be granted raises `Problem`, and changes nothing.
     """
-    with transaction.atomic(savepoint=False):
+    with transaction.atomic():
         record(event)
         dispatch.on_commit(event)

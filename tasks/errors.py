@@ -1,6 +1,7 @@
 """Errors that users see: a stable code, and a sentence in their own language."""
 
 from typing import Self
+from uuid import UUID
 
 from django.utils.translation import gettext
 from pydantic import BaseModel
@@ -45,3 +46,20 @@ class Problem(Exception):
         self.code = code
         self.http_status = http_status
         self.retry_after = retry_after
+
+    @classmethod
+    def of(cls, failure: Failure) -> Self:
+        """Raise a stored error again."""
+        problem = cls(failure.code, "{message}", message=failure.message)
+        problem.failure = failure
+        return problem
+
+
+class AlreadyRequested(Exception):
+    """The request repeats an earlier one under the same idempotency key: that task is the answer.
+
+    It is an exception so that the rows that the caller wrote for a new task are rolled back.
+    """
+
+    def __init__(self, task_id: UUID) -> None:
+        self.task_id = task_id

@@ -18,7 +18,7 @@ from datetime import datetime
 from typing import ClassVar
 from uuid import UUID, uuid4
 
-from tasks.errors import Failure, Problem
+from tasks.errors import AlreadyRequested, Failure, Problem
 from tasks.outputs import BatchText, FieldValue, FileText, Record
 from tasks.plans import Branch, FanOut, Job, Output, Policy, Pool, Value
 from tasks.run import Aborted, Run
@@ -26,6 +26,7 @@ from tasks.states import Outcome, Status, TaskSnapshot
 
 __all__ = [
     "Aborted",
+    "AlreadyRequested",
     "BatchText",
     "Branch",
     "Failure",
@@ -206,3 +207,8 @@ class WorkersStopped(Event):
 @dataclass(frozen=True, kw_only=True)
 class HousekeepingDue(Event):
     """Sent at start and then hourly: the time to finish what a listener lost in a crash."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class ServerStopping(Event):
+    """This process takes no more requests. Streams end, and their clients resume by cursor."""

@@ -33,7 +33,7 @@ class Run:
         self.output_tokens += output_tokens
 
     def check(self) -> None:
-        """Raise `Aborted` if the result is no longer wanted. Call it between pieces of long work."""
+        """Raise `Aborted` if the result is no longer wanted. Call it during long work."""
         if self._aborted:
             raise Aborted
 

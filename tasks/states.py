@@ -1,4 +1,4 @@
-"""What the kernel tells others about tasks and steps. These are copies: changing state takes an event."""
+"""What the kernel tells others about tasks and steps: copies, since a change takes an event."""
 
 from dataclasses import dataclass
 from datetime import datetime

@@ -1,7 +1,14 @@
+import os
 from pathlib import Path
 
 import pytest
+from django.conf import settings
 from hypothesis import settings as hypothesis
+
+from ocr import resources
+from tasks.workers.crew import Crew
+from tests.callers import Caller
+from tests.server import Server
 
 hypothesis.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis.load_profile("seeded")
@@ -14,3 +21,61 @@ def shared_data():
     if not folder.is_dir():
         pytest.skip(f"no real documents in {folder}")
     return folder
+
+
+@pytest.fixture(scope="session")
+def engine():
+    """The default OCR engine, loaded once."""
+    return resources.engine()
+
+
+@pytest.fixture(scope="session")
+def unavailable():
+    """Call it with a reason when a test lacks a service: it skips, but in CI it fails."""
+    return pytest.fail if os.environ.get("CI") else pytest.skip
+
+
+@pytest.fixture
+def configure(monkeypatch):
+    """Change settings for one test, as in `configure(max_pages=3)`."""
+
+    def change(**options):
+        typed = type(settings.SCANWRIGHT)(**options)
+        for name in options:
+            monkeypatch.setattr(settings.SCANWRIGHT, name, getattr(typed, name))
+
+    return change
+
+
+@pytest.fixture
+def owner(transactional_db):
+    """A user with a token. Nothing that they submit runs unless the test asks for `workers`."""
+    return Caller("owner")
+
+
+@pytest.fixture
+def stranger(transactional_db):
+    return Caller("stranger")
+
+
+@pytest.fixture
+def workers(transactional_db):
+    """The real pools, in this process. For other pool sizes, configure and use `with Crew():`."""
+    crew = Crew()
+    crew.start()
+    yield crew
+    crew.stop(grace=5)
+
+
+@pytest.fixture
+def serve(tmp_path):
+    """Start `scanwright serve` on a new home, as in `serve(ai_threads=1)`."""
+    servers = []
+
+    def start(**options):
+        servers.append(Server(tmp_path / "home", **options))
+        return servers[-1].start()
+
+    yield start
+    for server in servers:
+        server.kill()

@@ -25,6 +25,7 @@ from ocr.recognition.survey import Survey
 
 REVISION = 1  # raise it when the same models would give another result
 LITTLE_TEXT = 120  # in line heights: a shorter page has too little time to save by glancing
+SMALLEST_PRINT = 5  # in pixels
 UNDO = {1: Transpose.ROTATE_90, 2: Transpose.ROTATE_180, 3: Transpose.ROTATE_270}
 
 
@@ -49,6 +50,8 @@ class PaddleEngine:
         self.fingerprint = "paddle-" + sha256(repr(identity).encode()).hexdigest()[:16]
 
     def recognise(self, image: Image) -> Recognition:
+        if min(image.size) < SMALLEST_PRINT:
+            return Recognition(())
         with self._cores.occupied():
             readings = self._read_page(image, may_be_turned=True)
         lines = tuple(_line(reading, image) for reading in readings)

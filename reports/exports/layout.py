@@ -37,7 +37,7 @@ class Layout:
         return f"[{', '.join(numbers)}]" if numbers else ""
 
     def grid(self, table: Table) -> list[tuple[str, ...]]:
-        """The header and the rows. Citations get a column: beside a figure, one reads as a power."""
+        """The header and the rows. Citations get a column, or they would read as powers."""
         if not any(row.sources for row in table.rows):
             return [table.columns, *(row.cells for row in table.rows)]
         rows = ((*row.cells, self.citation(row.sources)) for row in table.rows)

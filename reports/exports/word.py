@@ -6,7 +6,9 @@ from datetime import datetime, time
 from io import BytesIO
 from itertools import zip_longest
 
+from docx.oxml.table import CT_Tbl
 from docx.shared import Emu, Pt
+from docx.table import Table as WordTable
 from docx.text.paragraph import Paragraph as WordParagraph
 
 from reports.document import Block, Bullets, Chart, Heading, Paragraph, Row, Source, Table
@@ -27,6 +29,8 @@ class WordFile:
     def __init__(self, layout: Layout) -> None:
         self.layout = layout
         self.word = blank_document()
+        # Everything goes before this, since python-docx walks the whole body to append to it.
+        self.end = self.word.add_paragraph()
         self.last: WordParagraph | None = None  # None after a table
         # python-docx searches every style each time that one is set by name.
         self.style_ids = {style.name: style.style_id for style in self.word.styles}
@@ -68,11 +72,10 @@ class WordFile:
         for file, places in self.layout.references():
             self.paragraph(file, "Source File")
             lines = [" ".join(place) for place in places]
-            table = self.word.add_table(rows=0, cols=2)
+            table = self.empty_table(2)
             for pair in zip_longest(lines[::2], lines[1::2], fillvalue=""):
                 for cell, line in zip(table.add_row().cells, pair, strict=True):
                     self.fill(cell.paragraphs[0], line, "Source", ())
-        self.paragraph("", "Source")  # Word needs a paragraph after a last table
 
     def block(self, block: Block) -> None:
         match block:
@@ -109,7 +112,8 @@ class WordFile:
     def table(self, rows: Sequence[Row], shares: Sequence[float], *, labels_on_top: bool) -> None:
         if self.last is not None:  # it introduces the table
             self.last.paragraph_format.keep_with_next = True
-        table = self.word.add_table(rows=0, cols=len(shares), style="Report Table")
+        table = self.empty_table(len(shares))
+        table._tbl.tblStyle_val = self.style_ids["Report Table"]
         table.autofit = False
         for column, share in zip(table.columns, shares, strict=True):
             column.width = Emu(round(TEXT_WIDTH * share))
@@ -129,6 +133,11 @@ class WordFile:
                     cell._tc.get_or_add_tcPr().append(shading)
         self.last = None
 
+    def empty_table(self, columns: int) -> WordTable:
+        table = WordTable(CT_Tbl.new_tbl(0, columns, TEXT_WIDTH), self.word)
+        self.end._p.addprevious(table._tbl)
+        return table
+
     def chart(self, chart: Chart) -> None:
         figure = self.paragraph("", "Figure")
         figure.paragraph_format.keep_with_next = True
@@ -137,7 +146,7 @@ class WordFile:
         self.paragraph(chart.title, "Caption")
 
     def paragraph(self, text: str, style: str, sources: Sequence[Source] = ()) -> WordParagraph:
-        paragraph = self.word.add_paragraph()
+        paragraph = self.end.insert_paragraph_before()
         self.fill(paragraph, text, style, sources)
         if self.last is None and style == "Normal":  # a table has no spacing of its own
             paragraph.paragraph_format.space_before = Pt(8)

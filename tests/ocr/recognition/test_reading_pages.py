@@ -138,7 +138,7 @@ def test_dense_small_print_on_a_scan_is_read_line_by_line(paddle):
     assert texts(paddle.recognise(sheet((2480, 3508), *rows))) == [text for *_, text in rows]
 
 
-@pytest.mark.parametrize("size", [(1, 1), (2000, 2), (2, 2000), (300, 400)])
+@pytest.mark.parametrize("size", [(1, 1), (2000, 2), (2, 2000), (6, 2000), (300, 400)])
 def test_an_image_without_text_gives_nothing(paddle, size):
     grain = np.random.default_rng(0).integers(235, 256, size[::-1], np.uint8)
 

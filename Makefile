@@ -1,0 +1,35 @@
+PYTHON ?= python3
+BIN := .venv/bin
+PIP := $(BIN)/pip install --quiet --constraint constraints.txt --editable
+
+.PHONY: run test install lint pins
+
+run: .venv/.product
+	$(BIN)/scanwright serve --demo $(ARGS)
+
+test: install
+	$(BIN)/pytest --numprocesses auto --dist loadfile $(ARGS)
+
+install: .venv/.everything
+
+lint: install
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# Records the versions in .venv as the tested ones.
+pins:
+	$(BIN)/pip list --format freeze --exclude scanwright --exclude pip --exclude setuptools > constraints.txt
+
+.venv/.product: pyproject.toml constraints.txt | $(BIN)/pip
+	@echo "Installing Scanwright into .venv. The first time, this takes a minute or two."
+	$(PIP) .
+	@touch $@
+
+.venv/.everything: pyproject.toml constraints.txt | $(BIN)/pip
+	$(PIP) ".[dev]"
+	@touch $@ .venv/.product
+
+$(BIN)/pip:
+	$(PYTHON) -m venv .venv

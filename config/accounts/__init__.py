@@ -1,0 +1,1 @@
+"""Who a request is from: passwords, API tokens and other systems' JSON Web Tokens."""

@@ -1,0 +1,62 @@
+"""The REST API: each app's routes, behind one sign-in and one error format."""
+
+from importlib.metadata import version
+from typing import Any
+
+from django.http import Http404, HttpRequest, HttpResponse
+from ninja import NinjaAPI, Swagger
+from ninja.errors import AuthenticationError, HttpError, ValidationError
+from ninja.openapi.schema import OpenAPISchema
+from ninja.parser import Parser
+
+from config import problems
+from config.accounts.authentication import BearerAuth, CookieAuth
+from tasks import http
+from tasks.events import AlreadyRequested
+
+
+class _Parser(Parser):
+    def parse_body(self, request: HttpRequest) -> Any:
+        return http.parse_json(request)
+
+
+class _API(NinjaAPI):
+    def get_openapi_schema(self, **options: Any) -> OpenAPISchema:
+        """Any route may answer with a problem document, which is said here once."""
+        schema = super().get_openapi_schema(**options)
+        schema["components"]["schemas"]["Problem"] = http.ProblemOut.model_json_schema()
+        content = {"application/problem+json": {"schema": {"$ref": "#/components/schemas/Problem"}}}
+        for path in schema["paths"].values():
+            for operation in path.values():
+                operation["responses"]["default"] = {"description": "An error", "content": content}
+        return schema
+
+
+api = _API(
+    title="Scanwright",
+    version=version("scanwright"),
+    description="Submit scans or text, get a task at once, and follow it to its result.",
+    urls_namespace="api",
+    auth=[BearerAuth(), CookieAuth()],
+    parser=_Parser(),
+    docs=Swagger(settings={"validatorUrl": None}),  # or the page would call swagger.io
+)
+
+for app in (
+    "tasks",
+    "ocr",
+    "reports.summaries",
+    "reports",
+    "reports.inspections",
+    "notifications",
+    "config.accounts",
+):
+    api.add_router("", f"{app}.api.router")
+
+for kind in (Exception, Http404, HttpError, ValidationError, AuthenticationError):
+    api.add_exception_handler(kind, problems.respond)  # type: ignore[arg-type]
+
+
+@api.exception_handler(AlreadyRequested)
+def answer_as_before(request: HttpRequest, repeat: AlreadyRequested) -> HttpResponse:
+    return http.accepted(request, repeat.task_id)

@@ -1,0 +1,70 @@
+"""Routes a connection to a stream, a static file or Django."""
+
+import os
+from typing import Any
+
+import django
+
+os.environ.setdefault("DJANGO_SETTINGS_MODULE", "config.settings")
+django.setup(set_prefix=False)
+
+from asgiref.sync import sync_to_async
+from channels.routing import ProtocolTypeRouter, URLRouter
+from django.conf import settings
+from django.contrib.staticfiles.finders import AppDirectoriesFinder
+from django.core.handlers.asgi import ASGIHandler
+from django.http import HttpRequest, HttpResponseBase
+from django.urls import re_path
+from servestatic import ServeStaticASGI
+
+from config.accounts.streams import SignedIn
+from notifications.consumers import EventSocket, EventStream
+
+
+class Django(ASGIHandler):
+    """Runs middleware and view in one go. Django's own changes thread twice per middleware."""
+
+    def __init__(self) -> None:
+        self.load_middleware(is_async=False)
+
+    async def handle(self, scope: Any, receive: Any, send: Any) -> None:
+        if settings.SECURE_SSL_REDIRECT:  # TLS ends at a proxy, whose header says if it was absent
+            scope = {**scope, "scheme": "https"}
+        await super().handle(scope, receive, send)
+
+    async def get_response_async(self, request: HttpRequest) -> HttpResponseBase:
+        return await sync_to_async(self.get_response)(request)
+
+
+def with_static_files(application: Any) -> Any:
+    """Serves them from the installed packages, so there is nothing to collect."""
+    files = ServeStaticASGI(application)
+    for storage in AppDirectoriesFinder().storages.values():
+        files.add_files(storage.path(""), prefix=settings.STATIC_URL)
+    return files
+
+
+async def refuse_socket(scope: Any, receive: Any, send: Any) -> None:
+    await send({"type": "websocket.close"})
+
+
+def route(pattern: str, application: Any) -> Any:
+    return re_path(pattern, application)  # Django's types allow only views
+
+
+application = ProtocolTypeRouter(
+    {
+        "http": URLRouter(
+            [
+                route("^api/v1/events/stream$", SignedIn(EventStream.as_asgi())),
+                route("", with_static_files(Django())),
+            ]
+        ),
+        "websocket": URLRouter(
+            [
+                route("^ws/notifications/?$", SignedIn(EventSocket.as_asgi())),
+                route("", refuse_socket),
+            ]
+        ),
+    }
+)

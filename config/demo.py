@@ -1,0 +1,2 @@
+def run(address: object) -> None:
+    pass

@@ -1,0 +1,30 @@
+"""The folder that holds an installation's data."""
+
+import os
+import secrets
+from contextlib import suppress
+from pathlib import Path
+from tempfile import NamedTemporaryFile
+
+DATABASE = "scanwright.sqlite3"
+FILES = "files"
+SECRET_KEY = "secret.key"
+
+
+def prepare(home: Path) -> None:
+    """Create it for its owner's eyes only. SQLite gives its journal the database's permissions."""
+    home.mkdir(mode=0o700, parents=True, exist_ok=True)
+    if not (home / DATABASE).exists():
+        (home / DATABASE).touch(mode=0o600)
+
+
+def secret_key(home: Path) -> str:
+    path = home / SECRET_KEY
+    if not path.exists():
+        # Linked into place whole, so that two first starts agree on one key.
+        with NamedTemporaryFile("w", dir=home) as draft, suppress(FileExistsError):
+            draft.write(secrets.token_urlsafe(50))
+            draft.flush()
+            os.fsync(draft.fileno())
+            os.link(draft.name, path)
+    return path.read_text()

@@ -1,0 +1,43 @@
+"""Brings an installation up to date before any command uses it."""
+
+import secrets
+import sys
+
+from django.conf import settings
+from django.contrib.auth.models import User
+from django.core.management import call_command
+from django.db import connection
+from django.db.migrations.executor import MigrationExecutor
+from filelock import FileLock
+
+ADMIN = "admin"
+
+
+def migrate() -> None:
+    with FileLock(settings.SCANWRIGHT.home / "migrate.lock"):  # two commands may start together
+        executor = MigrationExecutor(connection)
+        if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+            print(f"Preparing {settings.SCANWRIGHT.home}", file=sys.stderr)
+            call_command("migrate", verbosity=0, skip_checks=True)
+
+
+def account(username: str) -> User:
+    """The user of that name. A new one has no password; a new `admin` is a superuser."""
+    User._meta.get_field("username").clean(username, None)
+    defaults = {"password": "!", "is_staff": username == ADMIN, "is_superuser": username == ADMIN}
+    return User.objects.get_or_create(username=username, defaults=defaults)[0]
+
+
+def give_password(user: User, password: str = "") -> str:
+    """Set the password, by default to a new random one."""
+    password = password or secrets.token_urlsafe(12)
+    user.set_password(password)
+    user.save()
+    return password
+
+
+def first_password() -> str | None:
+    """Give `admin` a password, unless some superuser can sign in already."""
+    if User.objects.filter(is_superuser=True).exclude(password__startswith="!").exists():
+        return None
+    return give_password(account(ADMIN))

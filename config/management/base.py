@@ -1,0 +1,106 @@
+"""What the `scanwright` subcommands share."""
+
+import logging
+import signal
+import sys
+from argparse import ArgumentParser
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import Any
+from uuid import UUID
+
+from django.conf import settings
+from django.core.exceptions import ValidationError
+from django.core.management.base import BaseCommand, CommandError
+from django.db import OperationalError
+from tqdm import tqdm
+
+from config import installation
+from tasks import bus, faults, waiting
+from tasks.events import (
+    CancelRequested,
+    Pool,
+    Problem,
+    Status,
+    TaskEvent,
+    TaskRetrying,
+    TaskSnapshot,
+)
+from tasks.workers.crew import Crew
+
+
+class InstalledCommand(BaseCommand):
+    """Migrates first, and ends on an expected error with its message instead of a traceback."""
+
+    requires_system_checks: Any = []
+    suppressed_base_arguments = {
+        *("--version", "--verbosity", "--settings", "--pythonpath"),
+        *("--traceback", "--no-color", "--force-color"),
+    }
+
+    def execute(self, *args: Any, **options: Any) -> Any:
+        try:
+            installation.migrate()
+            return super().execute(*args, **options)
+        except Problem as problem:
+            raise CommandError(f"{problem.failure.message} [{problem.code}]") from problem
+        except ValidationError as error:
+            raise CommandError(" ".join(error.messages)) from error
+        except OperationalError as error:
+            raise CommandError(f"{faults.explain(error)} ({error})") from error
+        except OSError as error:
+            raise CommandError(str(error)) from error
+
+
+class TaskCommand(InstalledCommand):
+    """Submits tasks and works on them, alone or beside a server on the same installation."""
+
+    pools: tuple[Pool, ...] = tuple(Pool)  # name fewer, and the others' models are not loaded
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--user", default=installation.ADMIN, help="whose task it is")
+
+    def owner(self, options: dict[str, Any]) -> int:
+        return installation.account(options["user"]).pk
+
+    def complete(self, owner_id: int, *task_ids: UUID) -> TaskSnapshot:
+        """Work until the tasks have completed, and give the last. Ctrl-C cancels them."""
+        with self._working(owner_id, task_ids):
+            for task_id in task_ids:
+                task = _watch(owner_id, task_id)
+                if task.status is not Status.COMPLETED:
+                    self.failed(owner_id, task)
+        return task
+
+    def failed(self, owner_id: int, task: TaskSnapshot) -> None:
+        reason = f"{task.error.message} [{task.error.code}]" if task.error else "Cancelled."
+        raise CommandError(reason)
+
+    @contextmanager
+    def _working(self, owner_id: int, task_ids: tuple[UUID, ...]) -> Iterator[None]:
+        if settings.SCANWRIGHT.log_level == "INFO":  # the bar and the result say the same
+            logging.getLogger("tasks").setLevel(logging.ERROR)
+        with Crew(self.pools, only=task_ids):
+            try:
+                yield
+            except KeyboardInterrupt:
+                for task_id in reversed(task_ids):  # readers first, or their input would fail them
+                    with suppress(Problem):  # it has ended
+                        bus.publish(CancelRequested(owner_id=owner_id, task_id=task_id))
+                raise CommandError("Cancelled.", returncode=128 + signal.SIGINT) from None
+
+
+def _watch(owner_id: int, task_id: UUID) -> TaskSnapshot:
+    task = bus.snapshot(owner_id, task_id)
+    layout = "{desc} {percentage:3.0f}%|{bar}| {n_fmt}/{total_fmt} [{elapsed}<{remaining}]"
+    with tqdm(desc=task.kind, total=task.total, file=sys.stderr, bar_format=layout) as bar:
+
+        def show(event: TaskEvent) -> None:
+            bar.total = event.total
+            bar.update(event.done - bar.n)
+            if isinstance(event, TaskRetrying) and event.error:
+                bar.write(f"{event.error.message} Trying again.", file=sys.stderr)
+
+        task = waiting.wait(owner_id, task_id, watch=show)
+        bar.total, bar.n = task.total, task.done
+    return task

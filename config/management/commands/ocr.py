@@ -1,0 +1,61 @@
+import shutil
+import sys
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from django.core.management.base import CommandError
+
+from config.management.base import TaskCommand
+from config.management.sources import sources
+from ocr import intake
+from ocr.contents import Contents
+from ocr.exports.describing import troubles
+from ocr.exports.formats import Format, export
+from tasks.events import Pool, TaskSnapshot
+
+
+class Command(TaskCommand):
+    help = "Read files, folders or URLs. Files that fail are named, and the others are kept."
+    pools = (Pool.DOWNLOADS, Pool.FILES, Pool.OCR)
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        super().add_arguments(parser)
+        parser.add_argument("sources", nargs="+", metavar="FILE_OR_FOLDER_OR_URL")
+        parser.add_argument("--doc-type", default="auto", help="such as receipt; default: auto")
+        parser.add_argument("--password", default="", help="for PDFs that need one")
+        parser.add_argument("--format", type=Format, choices=list(Format), help="default: txt")
+        parser.add_argument("-o", "--output", type=Path, help="its ending can name the format")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        output: Path | None = options["output"]
+        ending = output.suffix[1:].lower() if output else ""
+        form = options["format"] or (Format(ending) if ending in list(Format) else Format.TXT)
+        if form in (Format.XLSX, Format.PDF) and not output and sys.stdout.isatty():
+            raise CommandError(f"Name a file for the {form} with --output.")
+        owner_id = self.owner(options)
+        task_id = intake.submit(
+            owner_id,
+            sources(options["sources"]),
+            doc_type=options["doc_type"],
+            password=options["password"],
+        )
+        self.complete(owner_id, task_id)
+        contents = Contents(owner_id, task_id)
+        with export(contents, form) as result:
+            if output:
+                with output.open("wb") as file:
+                    shutil.copyfileobj(result, file)
+            else:
+                shutil.copyfileobj(result, sys.stdout.buffer)
+        self._name_failures(contents)
+
+    def failed(self, owner_id: int, task: TaskSnapshot) -> None:
+        self._name_failures(Contents(owner_id, task.id))
+        raise CommandError("No file could be read." if task.error else "Cancelled.")
+
+    def _name_failures(self, contents: Contents) -> None:
+        for file in contents.files:
+            code = f" [{file.error.code}]" if file.error else ""
+            for trouble in troubles(file):
+                self.stderr.write(f"{file.document.name}: {trouble}{code}")

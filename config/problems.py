@@ -1,0 +1,126 @@
+"""Every error leaves as a problem document under `/api/`, and as a page elsewhere."""
+
+import logging
+from collections.abc import Callable
+
+from django.conf import settings
+from django.core.exceptions import (
+    BadRequest,
+    PermissionDenied,
+    RequestDataTooBig,
+    SuspiciousOperation,
+    TooManyFieldsSent,
+    TooManyFilesSent,
+)
+from django.http import Http404, HttpRequest, HttpResponse
+from django.http.multipartparser import MultiPartParserError
+from django.shortcuts import render
+from ninja.errors import AuthenticationError, HttpError, ValidationError
+
+from tasks import faults
+from tasks.events import Problem
+from tasks.http import invalid, problem_response
+
+logger = logging.getLogger(__name__)
+
+# Pages load nothing from elsewhere and run no inline script, so injected text cannot act.
+CONTENT_SECURITY_POLICY = (
+    "default-src 'self'; img-src 'self' data: blob:; style-src 'self' 'unsafe-inline'; "
+    "object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
+)
+
+
+def respond(request: HttpRequest, error: Exception) -> HttpResponse:
+    problem = to_problem(error)
+    if problem.http_status >= 500:
+        logger.error("%s %s failed", request.method, request.path, exc_info=error)
+    response = problem_response(problem)
+    if not request.path.startswith("/api/"):
+        page = render(None, "problem.html", {"problem": problem})  # no request: it needs no rows
+        response.content, response["Content-Type"] = page.content, page["Content-Type"]
+    return response
+
+
+def to_problem(error: Exception) -> Problem:
+    match error:
+        case Problem():
+            return error
+        case HttpError(__cause__=Problem() as cause):  # ninja wraps what its parser raises
+            return cause
+        case AuthenticationError():
+            return unauthenticated()
+        case ValidationError():
+            return invalid((_place(fault["loc"]), fault["msg"]) for fault in error.errors)
+        case Http404():
+            return Problem("not_found", "There is nothing at this address.", http_status=404)
+        case PermissionDenied():
+            return Problem("forbidden", "You are not allowed to do this.", http_status=403)
+        case RequestDataTooBig():
+            return too_large(settings.SCANWRIGHT.max_json_size.human_readable())
+        case TooManyFilesSent() | TooManyFieldsSent():
+            return Problem(
+                "too_many_files",
+                "A batch holds at most {limit} files. Split it.",
+                limit=settings.SCANWRIGHT.max_batch_files,
+                http_status=413,
+            )
+        case HttpError() | MultiPartParserError() | SuspiciousOperation() | BadRequest():
+            return Problem("bad_request", "{reason}", reason=error, http_status=400)
+    return faults.explain(error)
+
+
+def unauthenticated() -> Problem:
+    return Problem(
+        "unauthenticated",
+        "Sign in, or send a valid token as `Authorization: Bearer TOKEN`.",
+        http_status=401,
+    )
+
+
+def too_large(limit: str) -> Problem:
+    return Problem(
+        "request_too_large",
+        "The request is larger than the limit of {limit}. Send less at a time.",
+        limit=limit,
+        http_status=413,
+    )
+
+
+def _place(location: tuple[object, ...]) -> tuple[object, ...]:
+    """ninja's begins with `query`, `path` or `body`, and then for a body the view's parameter."""
+    return location[2:] if location[0] == "body" else location[1:]
+
+
+def locked_out(request: HttpRequest, *details: object) -> HttpResponse:
+    problem = Problem(
+        "too_many_sign_ins",
+        "Too many failed sign-ins. Try again in 15 minutes.",
+        http_status=429,
+        retry_after=settings.AXES_COOLOFF_TIME.total_seconds(),
+    )
+    return respond(request, problem)
+
+
+def handle(request: HttpRequest, exception: Exception) -> HttpResponse:
+    """Django's `handler400`, `handler403` and `handler404`."""
+    return respond(request, exception)
+
+
+class ProblemMiddleware:
+    def __init__(self, get_response: Callable[[HttpRequest], HttpResponse]) -> None:
+        self.get_response = get_response
+
+    def __call__(self, request: HttpRequest) -> HttpResponse:
+        response = self.get_response(request)
+        if response.status_code == 405:
+            allowed = response["Allow"]
+            problem = Problem(
+                "method_not_allowed", "Use {allowed}.", allowed=allowed, http_status=405
+            )
+            response = respond(request, problem)
+            response["Allow"] = allowed
+        response.headers.setdefault("Content-Security-Policy", CONTENT_SECURITY_POLICY)
+        return response
+
+    def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse:
+        return respond(request, error)

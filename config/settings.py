@@ -1,0 +1,152 @@
+"""Django's settings. What operators may change is in `config.environment`."""
+
+import os
+from datetime import timedelta
+from pathlib import Path
+
+import django_stubs_ext
+
+from config import environment, home
+
+django_stubs_ext.monkeypatch()  # lets `ModelAdmin[Task]` be written as its type is
+
+os.environ["HF_HUB_DISABLE_TELEMETRY"] = os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+
+SCANWRIGHT = environment.load()
+home.prepare(SCANWRIGHT.home)
+
+DEBUG = False
+SECRET_KEY = home.secret_key(SCANWRIGHT.home)
+ROOT_URLCONF = "config.urls"
+ASGI_APPLICATION = "config.asgi.application"
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+
+INSTALLED_APPS = [
+    "config",
+    "config.accounts",
+    "tasks",
+    "ocr",
+    "reports",
+    "reports.inspections",
+    "notifications",
+    "django.contrib.admin",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.messages",
+    "django.contrib.sessions",
+    "django.contrib.staticfiles",
+    "axes",
+    "ninja",
+]
+
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.locale.LocaleMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "config.problems.ProblemMiddleware",
+    "axes.middleware.AxesMiddleware",
+]
+
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+            ]
+        },
+    }
+]
+
+# Data
+
+DATABASES = {
+    "default": {
+        "ENGINE": "config.sqlite",
+        "NAME": SCANWRIGHT.home / home.DATABASE,
+        "OPTIONS": {
+            "transaction_mode": "IMMEDIATE",
+            "timeout": 10,
+            "init_command": (
+                "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=ON;"
+                "PRAGMA journal_size_limit=67108864"
+            ),
+        },
+    }
+}
+MEDIA_ROOT = SCANWRIGHT.home / home.FILES
+STATIC_URL = "/static/"
+STORAGES = {
+    "default": {"BACKEND": "config.storage.DurableStorage", "OPTIONS": {"allow_overwrite": True}},
+    "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
+}
+DATA_UPLOAD_MAX_MEMORY_SIZE = SCANWRIGHT.max_json_size
+DATA_UPLOAD_MAX_NUMBER_FILES = SCANWRIGHT.max_batch_files
+DATA_UPLOAD_MAX_NUMBER_FIELDS = SCANWRIGHT.max_batch_files + 1000
+
+# Access
+
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
+CSRF_TRUSTED_ORIGINS = []
+if _url := SCANWRIGHT.public_url:
+    ALLOWED_HOSTS.append(_url.host or "")
+    CSRF_TRUSTED_ORIGINS.append(str(_url).removesuffix(_url.path or ""))
+if _url and _url.scheme == "https":
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
+    SECURE_HSTS_SECONDS = 365 * 24 * 3600
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
+
+LOGIN_URL = "login"
+LOGIN_REDIRECT_URL = "/"
+LOGOUT_REDIRECT_URL = "login"
+AUTHENTICATION_BACKENDS = [
+    "axes.backends.AxesStandaloneBackend",
+    "django.contrib.auth.backends.ModelBackend",
+]
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": f"django.contrib.auth.password_validation.{validator}Validator"}
+    for validator in ("UserAttributeSimilarity", "MinimumLength", "CommonPassword")
+]
+AXES_FAILURE_LIMIT = SCANWRIGHT.max_sign_in_failures
+AXES_COOLOFF_TIME = timedelta(minutes=15)
+AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
+AXES_LOCKOUT_CALLABLE = "config.problems.locked_out"
+AXES_RESET_ON_SUCCESS = True
+AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
+
+# Language
+
+LANGUAGE_CODE = SCANWRIGHT.language
+LANGUAGES = [("en", "English"), ("zh-hans", "简体中文")]
+LOCALE_PATHS = [Path(__file__).parent / "locale"]
+TIME_ZONE = SCANWRIGHT.time_zone
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "filters": {"task": {"()": "config.logs.AddTask"}},
+    "formatters": {
+        "text": {"format": "%(asctime)s %(levelname)s [%(threadName)s] task=%(task)s %(message)s"}
+    },
+    "handlers": {
+        "stderr": {"class": "logging.StreamHandler", "filters": ["task"], "formatter": "text"}
+    },
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    "loggers": {
+        **{
+            app: {"level": SCANWRIGHT.log_level}
+            for app in ("config", "tasks", "ocr", "reports", "notifications")
+        },
+        "django": {"handlers": [], "level": "ERROR"},
+        "urllib3": {"level": "ERROR"},  # its warnings quote whole URLs, which may hold credentials
+    },
+}

@@ -1,0 +1,133 @@
+from typing import Annotated, Any
+from uuid import UUID
+
+from django.http import HttpRequest, HttpResponse
+from django.http.response import HttpResponseBase
+from django.utils.translation import get_language
+from ninja import Router
+from pydantic import Field
+
+from ocr import addresses, intake, originals, records, resources, scans
+from ocr.contents import Contents
+from ocr.exports.formats import MEDIA_TYPES, Format, export
+from ocr.models import Document
+from ocr.page import PageContent
+from ocr.schemas import BatchIn, BatchOut, CorrectionIn, DocumentTypeOut
+from ocr.search import hits
+from tasks import http
+from tasks.events import Problem
+from tasks.http import Download, IdempotencyKey, Page, TaskOut, owner_of
+
+router = Router(tags=["OCR"])
+
+_JSON_BODY = BatchIn.model_json_schema()
+_FILES = {"files": {"type": "array", "items": {"type": "string", "format": "binary"}}}
+_FORM_BODY = {
+    "type": "object",
+    "properties": _FILES | _JSON_BODY["properties"] | {"urls": {"type": "string"}},
+}
+_BATCH_BODY: dict[str, Any] = {
+    "requestBody": {
+        "required": True,
+        "content": {
+            "multipart/form-data": {"schema": _FORM_BODY},
+            "application/json": {"schema": _JSON_BODY},
+        },
+    }
+}
+
+
+@router.post("/ocr/batches", response={202: TaskOut}, openapi_extra=_BATCH_BODY)
+def submit_batch(request: HttpRequest, key: IdempotencyKey = None) -> HttpResponse:
+    """Read uploads, URLs or both. A file that cannot be read fails alone."""
+    if http.is_form(request):
+        form = {name: value for name, value in request.POST.items() if value and name != "files"}
+        asked = http.validated(BatchIn, form | {"urls": "\n".join(request.POST.getlist("urls"))})
+    else:
+        asked = http.validated(BatchIn, http.parse_json(request))
+    if stray := set(request.FILES) - {"files"}:
+        raise Problem("invalid_request", "Send files as `files`, not `{name}`.", name=min(stray))
+    urls = addresses.split(asked.urls) if isinstance(asked.urls, str) else asked.urls
+    task_id = intake.submit(
+        owner_of(request),
+        [
+            *(intake.Upload(file.name or "", file) for file in request.FILES.getlist("files")),
+            *filter(None, map(str.strip, urls)),
+        ],
+        doc_type=asked.doc_type,
+        password=asked.password,
+        idempotency=http.idempotency(request, key),
+    )
+    return http.accepted(request, task_id)
+
+
+@router.get("/ocr/batches/{batch_id}", response=BatchOut)
+def get_batch(request: HttpRequest, batch_id: UUID, pages: bool = True) -> HttpResponse:
+    """Each file as it stands, while the batch runs too. `pages=false` omits lines and tables."""
+    return http.json_response(BatchOut.of(Contents(owner_of(request), batch_id), pages))
+
+
+@router.get("/ocr/batches/{batch_id}/export", url_name="batch-export")
+def export_batch(
+    request: HttpRequest, batch_id: UUID, format: Format = Format.TXT
+) -> HttpResponseBase:
+    """The batch as a file. `pdf` is the scans with their text laid invisibly over them."""
+    file = export(Contents(owner_of(request), batch_id), format)
+    return Download(file, f"batch-{batch_id.hex[:8]}.{format}", MEDIA_TYPES[format])
+
+
+@router.post("/ocr/batches/{batch_id}/corrections", response=BatchOut)
+def correct_field(request: HttpRequest, batch_id: UUID, body: CorrectionIn) -> HttpResponse:
+    """Correct or supply a value, or settle a conflict. Exports and later reports show it."""
+    by = request.user.get_username()
+    records.correct(owner_of(request), batch_id, body.place, body.field, body.value, by)
+    return get_batch(request, batch_id, pages=False)
+
+
+@router.get("/ocr/files/{file_id}/original", url_name="file-original")
+def get_original(request: HttpRequest, file_id: int) -> HttpResponseBase:
+    """The file as it was received."""
+    document = Document.owned(owner_of(request), file_id)
+    file = originals.open_stored(document.original)
+    return Download(file, document.name, "application/octet-stream")
+
+
+@router.get("/ocr/files/{file_id}/pages/{number}", response=PageContent)
+def get_page(request: HttpRequest, file_id: int, number: int) -> HttpResponse:
+    """One page, as soon as it has been read."""
+    return http.json_response(scans.content(Document.owned(owner_of(request), file_id), number))
+
+
+@router.get("/ocr/files/{file_id}/pages/{number}/image", url_name="page-image")
+def get_page_image(request: HttpRequest, file_id: int, number: int) -> HttpResponse:
+    """One page as a JPEG, in the proportions of its `width` and `height`."""
+    picture = scans.picture(Document.owned(owner_of(request), file_id), number)
+    return HttpResponse(picture, "image/jpeg", headers={"Cache-Control": "private, max-age=600"})
+
+
+@router.get("/ocr/search", response=Page[hits.Hit])
+def search(
+    request: HttpRequest,
+    q: Annotated[str, Field(max_length=200)],
+    after: Annotated[int, Field(ge=0, le=hits.NEWEST)] = hits.NEWEST,
+    limit: Annotated[int, Field(ge=1, le=200)] = 20,
+) -> Page[hits.Hit]:
+    """Pages of your history that hold every word of `q`, newest first."""
+    found, cursor = hits.search(owner_of(request), q, after, limit)
+    return Page(items=found, next=cursor)
+
+
+@router.get("/ocr/document-types", response=Page[DocumentTypeOut])
+def list_document_types(request: HttpRequest) -> Page[DocumentTypeOut]:
+    """What `doc_type` may name, besides `auto`."""
+    language = get_language()
+    types = [
+        DocumentTypeOut(
+            key=key,
+            title=doc_type.title(language),
+            fields={name: field.title(language) for name, field in doc_type.fields.items()},
+            columns={name: column.title(language) for name, column in doc_type.columns.items()},
+        )
+        for key, doc_type in resources.document_types().items()
+    ]
+    return Page(items=types, next=None)

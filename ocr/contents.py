@@ -1,0 +1,106 @@
+"""A batch's files as they stand: this app's rows, joined with what the kernel says of each."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from functools import cached_property
+from uuid import UUID
+
+from ocr import intake, jobs, resources
+from ocr.fields.merging import merge
+from ocr.fields.values import Correction, MergedRecord
+from ocr.layout.continuation import link_tables
+from ocr.models import Batch, Document, Page
+from ocr.page import PageContent
+from tasks import bus
+from tasks.events import Failure, Outcome, Status
+
+
+@dataclass(frozen=True)
+class File:
+    document: Document
+    status: Status
+    error: Failure | None
+    unread_pages: dict[int, Failure]
+
+    @property
+    def is_read(self) -> bool:
+        return self.status is Status.COMPLETED
+
+
+class Contents:
+    """Each part is loaded when it is first asked for, in one query."""
+
+    def __init__(self, owner_id: int, batch_id: UUID) -> None:
+        self.task = bus.snapshot(owner_id, batch_id, intake.KIND)
+        self.owner_id = owner_id
+        self._columns: dict[str, dict[int | None, dict[int, str]]] = {}
+
+    @cached_property
+    def batch(self) -> Batch:
+        return Batch.objects.get(pk=self.task.id)
+
+    @cached_property
+    def files(self) -> list[File]:
+        """In the order given. An archive that has been unpacked gives way to its members."""
+        # The outcomes first: a file that they call complete has its row complete too.
+        outcomes = bus.outcomes(self.owner_id, self.task.id, Document.KEY_PREFIX)
+        documents = [d for d in Document.objects.filter(batch=self.task.id) if d.key in outcomes]
+        unpacked = {document.position for document in documents if document.member}
+        shown = (d for d in documents if d.member or d.position not in unpacked)
+        return [_file(document, outcomes[document.key]) for document in shown]
+
+    @cached_property
+    def read_files(self) -> list[File]:
+        return [file for file in self.files if file.is_read]
+
+    @cached_property
+    def corrections(self) -> list[Correction]:
+        return [correction.value for correction in self.batch.corrections.all()]
+
+    @cached_property
+    def records(self) -> tuple[MergedRecord, ...]:
+        extracted = [file.document.extracted for file in self.read_files]
+        return merge(extracted, self.corrections, resources.document_types())
+
+    def own_records(self, file: File) -> tuple[MergedRecord, ...]:
+        """What the file says by itself, with the corrections made to it."""
+        if not file.is_read:
+            return ()
+        corrections = self._corrections_by_file[str(file.document.pk)]
+        return merge([file.document.extracted], corrections, resources.document_types())
+
+    def texts(self, file: File) -> dict[int, str]:
+        return self._column("text", file)
+
+    def text(self, file: File) -> str:
+        return "\n\n".join(filter(None, self.texts(file).values()))
+
+    def pages(self, file: File) -> list[PageContent]:
+        stored = self._column("stored_content", file).values()
+        return link_tables([PageContent.model_validate_json(page) for page in stored])
+
+    @cached_property
+    def _corrections_by_file(self) -> dict[str, list[Correction]]:
+        by_file = defaultdict(list)
+        for correction in self.corrections:
+            by_file[correction.place.file_id].append(correction)
+        return by_file
+
+    def _column(self, name: str, file: File) -> dict[int, str]:
+        if name not in self._columns:
+            by_reading = self._columns[name] = defaultdict[int | None, dict[int, str]](dict)
+            pages = Page.objects.filter(
+                reading__in={f.document.reading_id for f in self.read_files}
+            )
+            for reading_id, number, value in pages.order_by("reading", "number").values_list(
+                "reading", "number", name
+            ):
+                by_reading[reading_id][number] = value
+        pages_of_file = self._columns[name][file.document.reading_id] if file.is_read else {}
+        return {n: value for n, value in pages_of_file.items() if n not in file.unread_pages}
+
+
+def _file(document: Document, outcome: Outcome) -> File:
+    completed = outcome.status is Status.COMPLETED
+    unread = outcome.value(jobs.FileRead).unread_pages if completed else {}
+    return File(document, outcome.status, outcome.error, unread)

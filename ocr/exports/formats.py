@@ -1,0 +1,73 @@
+"""The formats in which a batch can be exported."""
+
+from collections.abc import Iterator
+from enum import StrEnum
+from tempfile import TemporaryFile
+from typing import TYPE_CHECKING, BinaryIO
+
+from ocr import resources
+from ocr.contents import Contents
+from ocr.exports import prose, spreadsheets
+from ocr.page import PageContent
+from ocr.schemas import BatchOut
+from tasks.events import Problem
+
+if TYPE_CHECKING:
+    from ocr.formats.source import Source
+
+
+class Format(StrEnum):
+    TXT = "txt"
+    MD = "md"
+    JSON = "json"
+    CSV = "csv"
+    XLSX = "xlsx"
+    PDF = "pdf"
+
+
+MEDIA_TYPES = {
+    Format.TXT: "text/plain; charset=utf-8",
+    Format.MD: "text/markdown; charset=utf-8",
+    Format.JSON: "application/json",
+    Format.CSV: "text/csv; charset=utf-8",
+    Format.XLSX: "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+    Format.PDF: "application/pdf",
+}
+
+
+def export(contents: Contents, form: Format) -> BinaryIO:
+    """A temporary file, which is gone once it is closed. Files that are not read say so."""
+    out = TemporaryFile()  # noqa: SIM115
+    try:
+        _write(contents, form, out)
+    except BaseException:
+        out.close()
+        raise
+    out.seek(0)
+    return out
+
+
+def _write(contents: Contents, form: Format, out: BinaryIO) -> None:
+    match form:
+        case Format.TXT:
+            out.writelines(part.encode() for part in prose.text(contents))
+        case Format.MD:
+            out.writelines(part.encode() for part in prose.markdown(contents))
+        case Format.JSON:
+            out.write(BatchOut.of(contents).model_dump_json().encode() + b"\n")
+        case Format.CSV:
+            spreadsheets.write_csv(contents, out)
+        case Format.XLSX:
+            spreadsheets.write_xlsx(contents, out)
+        case Format.PDF:
+            from ocr.exports import searchable_pdf
+
+            if not contents.read_files:
+                raise Problem("nothing_read", "No file of this batch is read.", http_status=409)
+            searchable_pdf.write(out, _sources(contents))
+
+
+def _sources(contents: Contents) -> Iterator[tuple["Source", list[PageContent]]]:
+    for file in contents.read_files:
+        with resources.source(file.document) as source:
+            yield source, contents.pages(file)

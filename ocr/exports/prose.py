@@ -1,0 +1,90 @@
+"""A batch as plain text and as Markdown."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+
+from django.utils.translation import get_language
+
+from ocr import resources
+from ocr.contents import Contents
+from ocr.exports.describing import corrected, remarks, troubles
+from ocr.fields.catalogue import GENERAL
+from ocr.fields.schema import Column, DocumentType
+from ocr.fields.values import MergedRecord
+from ocr.layout.continuation import joined_tables
+from ocr.page import PageContent
+
+_MARKUP = re.compile(r"[\\`*_\[\]<>|~$]|&(?=#?\w+;)|^[#+=-]|(?<=^\d)[.)] |(?<=^\d\d)[.)] ", re.M)
+
+
+def text(contents: Contents) -> Iterator[str]:
+    """The text as it was read. One file alone has no heading, so that it can be piped on."""
+    for index, file in enumerate(contents.files):
+        if len(contents.files) > 1:
+            yield "\n" * bool(index) + f"==> {file.document.name} <==\n"
+        yield from (f"[{trouble}]\n" for trouble in troubles(file))
+        yield contents.text(file) + "\n"
+    for record in contents.records:
+        for group in (record, *record.rows):
+            for key, entry in (group.fields | group.struck).items():
+                if entry.correction:
+                    yield f"\n[{entry.file}: {key} = {entry.value}, {corrected(entry)}]\n"
+
+
+def markdown(contents: Contents) -> Iterator[str]:
+    types = resources.document_types()
+    for record in contents.records:
+        yield from _record(record, types.get(record.doc_type, types[GENERAL]))
+    for file in contents.files:
+        yield f"# {_escape(file.document.name)}\n\n"
+        yield from (f"> {_escape(trouble)}\n\n" for trouble in troubles(file))
+        yield from _pages(contents.pages(file))
+
+
+def _record(record: MergedRecord, doc_type: DocumentType) -> Iterator[str]:
+    if not (record.fields or record.rows or record.conflicts or record.struck):
+        return
+    yield f"# {_escape(doc_type.title(get_language()))}\n\n"
+    for key, entry in record.fields.items():
+        yield f"- **{_escape(_title(key, doc_type.fields))}**: {_escape(entry.value)}\n"
+    yield "\n"
+    if keys := list(dict.fromkeys(key for row in record.rows for key in row.fields)):
+        rows = ([r.fields[k].value if k in r.fields else "" for k in keys] for r in record.rows)
+        yield _table([[_title(key, doc_type.columns) for key in keys], *rows])
+    yield from (f"> {_escape(remark)}\n\n" for remark in remarks(record))
+
+
+def _title(key: str, columns: Mapping[str, Column]) -> str:
+    return columns[key].title(get_language()) if key in columns else key
+
+
+def _pages(pages: Sequence[PageContent]) -> Iterator[str]:
+    """A table that runs over pages stands whole where it begins."""
+    tables = iter(joined_tables(pages))
+    for page in pages:
+        if not page.tables:
+            yield _paragraphs(page.text)
+            continue
+        position = 0
+        for table in page.tables:
+            yield _paragraphs(
+                "\n".join(line.text for line in page.lines[position : table.first_line])
+            )
+            if not table.continued:
+                yield _table([cell.text for cell in row] for _, row in next(tables))
+            position = table.end_line
+        yield _paragraphs("\n".join(line.text for line in page.lines[position:]))
+
+
+def _paragraphs(text: str) -> str:
+    lines = (_escape(line.strip()) for line in text.splitlines())
+    return "  \n".join(lines) + "\n\n" if text else ""
+
+
+def _table(rows: Iterable[Sequence[str]]) -> str:
+    head, *body = ([_escape(" ".join(cell.split())) for cell in row] for row in rows)
+    return "".join(f"| {' | '.join(row)} |\n" for row in (head, ["---"] * len(head), *body)) + "\n"
+
+
+def _escape(text: str) -> str:
+    return _MARKUP.sub(r"\\\g<0>", text)

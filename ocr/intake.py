@@ -1,0 +1,103 @@
+"""Accepts a batch. REST, the pages and the command line all come through `submit`."""
+
+import hashlib
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass
+from typing import IO
+from uuid import UUID, uuid4
+
+from django.conf import settings
+from django.db import transaction
+
+from ocr import addresses, jobs, originals, resources
+from ocr.fields.catalogue import AUTO, named
+from ocr.models import Batch, Document
+from tasks import bus
+from tasks.events import Branch, FanOut, Idempotency, Job, Policy, Problem, TaskRequested
+
+KIND = "ocr"
+NAME_LENGTH = 500
+
+
+@dataclass(frozen=True)
+class Upload:
+    name: str
+    content: IO[bytes]
+
+
+def submit(
+    owner_id: int,
+    sources: Iterable[Upload | str],
+    *,
+    doc_type: str = AUTO,
+    password: str = "",
+    idempotency: Idempotency | None = None,
+) -> UUID:
+    """Store the uploads and start a task for them and the URLs. Results keep this order."""
+    if doc_type != AUTO:
+        named(doc_type, resources.document_types())
+    batch = Batch(id=uuid4(), owner_id=owner_id, doc_type=doc_type)
+    try:
+        received = [_receive(batch, position, source) for position, source in enumerate(sources)]
+        if not received:
+            raise Problem("no_files", "Send at least one file in `files` or one URL in `urls`.")
+        with transaction.atomic():
+            batch.save(force_insert=True)
+            Document.objects.bulk_create(document for document, _ in received)
+            branches = tuple(branch(document, refusal) for document, refusal in received)
+            more = f" (+{len(branches) - 1})" if branches[1:] else ""
+            bus.publish(
+                TaskRequested(
+                    task_id=batch.id,
+                    owner_id=owner_id,
+                    kind=KIND,
+                    title=branches[0].label[:150] + more,
+                    plan=FanOut(branches=branches, then=jobs.Merge(), policy=Policy.PARTIAL),
+                    secret=password,
+                    idempotency=idempotency,
+                )
+            )
+    except Exception:
+        originals.erase(batch.id)
+        raise
+    return batch.id
+
+
+def branch(document: Document, refusal: Problem | None) -> Branch:
+    job: Job
+    if refusal:
+        job = jobs.Refuse(failure=refusal.failure)
+    elif document.url:
+        job = jobs.Download(document_id=document.pk, url_digest=document.url_digest)
+    else:
+        job = jobs.Open(document_id=document.pk, sha256=document.sha256)
+    return Branch(key=document.key, job=job, label=document.name)
+
+
+def display_name(name: str) -> str:
+    printable = "".join(c if c.isprintable() else " " for c in name[-NAME_LENGTH:])
+    return printable.strip() or "file"
+
+
+def _receive(batch: Batch, position: int, source: Upload | str) -> tuple[Document, Problem | None]:
+    if position >= settings.SCANWRIGHT.max_batch_files:
+        raise Problem(
+            "too_many_files",
+            "A batch holds at most {limit} files. Split it.",
+            limit=settings.SCANWRIGHT.max_batch_files,
+            http_status=413,
+        )
+    if isinstance(source, Upload):
+        stored = asdict(originals.store(batch.id, source.content))
+        return Document(
+            batch=batch, position=position, name=display_name(source.name), **stored
+        ), None
+    document = Document(
+        batch=batch, position=position, name=display_name(addresses.file_name(source))
+    )
+    try:
+        addresses.check(source)
+    except Problem as refusal:
+        return document, refusal
+    document.url, document.url_digest = source, hashlib.sha256(source.encode()).hexdigest()
+    return document, None

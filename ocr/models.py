@@ -1,0 +1,138 @@
+"""What was submitted and what was read. Whether it is still running, the kernel knows."""
+
+from django.conf import settings
+from django.db import models
+from django.utils.translation import gettext_lazy as _
+
+from ocr.fields import values
+from ocr.page import PageContent
+from tasks.events import Problem
+
+
+class Batch(models.Model):
+    id = models.UUIDField(_("task"), primary_key=True)
+    owner = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.PROTECT, related_name="+", verbose_name=_("owner")
+    )
+    doc_type = models.CharField(_("document type"), max_length=100)
+    created_at = models.DateTimeField(_("created"), auto_now_add=True, db_index=True)
+
+    class Meta:
+        verbose_name = _("batch")
+        verbose_name_plural = _("batches")
+
+    def __str__(self) -> str:
+        return str(self.id)
+
+
+class Reading(models.Model):
+    """The cache: one content as one recipe reads it. It lives while a document uses it."""
+
+    owner = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.PROTECT, db_index=False, related_name="+"
+    )
+    key = models.CharField(max_length=64)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["owner", "key"], name="one_reading")]
+
+    def __str__(self) -> str:
+        return self.key
+
+
+class Page(models.Model):
+    reading = models.ForeignKey(Reading, models.CASCADE, db_index=False, related_name="pages")
+    number = models.PositiveIntegerField()
+    text = models.TextField()
+    stored_content = models.TextField()  # JSON as text, which pydantic parses in one pass
+
+    class Meta:
+        ordering = ["number"]
+        constraints = [models.UniqueConstraint(fields=["reading", "number"], name="one_page")]
+
+    def __str__(self) -> str:
+        return f"page {self.number}"
+
+    @property
+    def content(self) -> PageContent:
+        return PageContent.model_validate_json(self.stored_content)
+
+
+class Document(models.Model):
+    """One file of a batch. Once it has been read, this is its row in the history."""
+
+    KEY_PREFIX = "file-"
+
+    batch = models.ForeignKey(Batch, models.CASCADE, db_index=False, related_name="documents")
+    position = models.PositiveIntegerField()
+    member = models.PositiveIntegerField(default=0)  # from 1 within the archive at `position`
+    name = models.CharField(_("name"), max_length=500)
+
+    url = models.TextField(blank=True)  # may hold credentials: never show it as it is
+    url_digest = models.CharField(max_length=64, blank=True, db_index=True)
+    validators = models.JSONField(null=True)
+
+    original = models.CharField(max_length=100, blank=True)  # its name in storage
+    decrypted = models.CharField(max_length=100, blank=True)
+    size = models.PositiveBigIntegerField(_("size"), null=True)
+    sha256 = models.CharField("SHA-256", max_length=64, blank=True)
+    md5 = models.CharField("MD5", max_length=32, blank=True)
+    media_type = models.CharField(_("type"), max_length=100, blank=True)
+    page_count = models.PositiveIntegerField(_("pages"), null=True)
+
+    reading = models.ForeignKey(Reading, models.PROTECT, null=True, related_name="documents")
+    cached = models.BooleanField(_("cached"), default=False)
+    stored_extractions = models.JSONField(default=list)
+    read_at = models.DateTimeField(_("read"), null=True)
+
+    class Meta:
+        verbose_name = _("file")
+        verbose_name_plural = _("history")
+        ordering = ["position", "member"]
+        constraints = [
+            models.UniqueConstraint(fields=["batch", "position", "member"], name="one_document")
+        ]
+
+    def __str__(self) -> str:
+        return self.name
+
+    @classmethod
+    def owned(cls, owner_id: int, pk: int) -> "Document":
+        found = cls.objects.select_related("batch").filter(pk=pk, batch__owner=owner_id)
+        if document := found.first():
+            return document
+        raise Problem("not_found", "There is no such file. It may be deleted.", http_status=404)
+
+    @property
+    def key(self) -> str:
+        """The key of its branch in the batch's task."""
+        return f"{self.KEY_PREFIX}{self.pk}"
+
+    @property
+    def extracted(self) -> values.ExtractedFile:
+        return values.ExtractedFile(
+            file_id=str(self.pk), name=self.name, extractions=self.stored_extractions
+        )
+
+    def change(self, **fields: object) -> bool:
+        """Set and save these fields alone. False if the batch was deleted meanwhile."""
+        for name, value in fields.items():
+            setattr(self, name, value)
+        return bool(Document.objects.filter(pk=self.pk).update(**fields))
+
+
+class Correction(models.Model):
+    """Corrections are only ever added, so each value keeps its whole history."""
+
+    batch = models.ForeignKey(Batch, models.CASCADE, related_name="corrections")
+    stored = models.JSONField()
+
+    class Meta:
+        ordering = ["pk"]
+
+    def __str__(self) -> str:
+        return self.value.key
+
+    @property
+    def value(self) -> values.Correction:
+        return values.Correction.model_validate(self.stored)

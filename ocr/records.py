@@ -1,0 +1,75 @@
+"""What a batch offers to other tasks, and how a user's correction amends it."""
+
+from uuid import UUID
+
+from django.db import transaction
+from django.utils import timezone
+
+from ocr import jobs, resources
+from ocr.contents import Contents
+from ocr.fields import corrections
+from ocr.fields.values import Correction, Entry, MergedRecord, Place
+from ocr.models import Batch
+from tasks import bus
+from tasks.events import BatchText, FieldValue, FileText, Output, OutputAmended, Problem, Record
+
+
+def batch_output(owner_id: int, batch_id: UUID) -> Output:
+    contents = Contents(owner_id, batch_id)
+    read = contents.read_files
+    text = BatchText(
+        files=tuple(
+            FileText(
+                name=f.document.name, pages=contents.texts(f), unread_pages=tuple(f.unread_pages)
+            )
+            for f in read
+        ),
+        unread_files=tuple(file.document.name for file in contents.files if not file.is_read),
+        records=tuple(map(_record, contents.records)),
+    )
+    result = jobs.BatchResult(
+        files=len(contents.files),
+        completed=len(read),
+        failed=len(text.unread_files),
+        cached=sum(file.document.cached for file in read),
+        pages=sum(len(file.pages) for file in text.files),
+    )
+    return Output(text, result)
+
+
+def correct(owner_id: int, batch_id: UUID, place: Place, key: str, typed: str, by: str) -> None:
+    """Correct, supply or strike out a value, or settle a conflict. Later reports see it."""
+    with transaction.atomic():
+        contents = Contents(owner_id, batch_id)
+        batch = Batch.objects.select_for_update().get(pk=batch_id)  # one amendment at a time
+        output = bus.output(owner_id, batch_id, BatchText)
+        if output is None:
+            raise Problem("not_completed", "Wait until the task has completed.", http_status=409)
+        files = {str(file.document.pk): file.document for file in contents.read_files}
+        extractions = files[place.file_id].extracted.extractions if place.file_id in files else ()
+        value = corrections.normalise(typed, place, key, extractions, resources.document_types())
+        correction = Correction(place=place, key=key, value=value, by=by, at=timezone.now())
+        batch.corrections.create(stored=correction.model_dump(mode="json"))
+        amended = output.model_copy(update={"records": tuple(map(_record, contents.records))})
+        bus.publish(OutputAmended(owner_id=owner_id, task_id=batch_id, value=amended))
+
+
+def _record(record: MergedRecord) -> Record:
+    """A cell in conflict is no value, so it is listed among the conflicts as `rows.N.KEY`."""
+    conflicts = dict(record.conflicts)
+    for number, row in enumerate(record.rows, start=1):
+        conflicts |= {f"rows.{number}.{key}": entries for key, entries in row.conflicts.items()}
+    return Record(
+        doc_type=record.doc_type,
+        fields=_values(record.fields),
+        rows=tuple(_values(row.fields) for row in record.rows),
+        conflicts={key: tuple(map(_value, entries)) for key, entries in conflicts.items()},
+    )
+
+
+def _values(entries: dict[str, Entry]) -> dict[str, FieldValue]:
+    return {key: _value(entry) for key, entry in entries.items()}
+
+
+def _value(entry: Entry) -> FieldValue:
+    return FieldValue(value=entry.value, file=entry.file, page=entry.page)

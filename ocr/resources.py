@@ -1,0 +1,86 @@
+"""The engine, document types and limits that the settings ask for."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from django.conf import settings
+from django.utils.module_loading import import_string
+
+from ocr import originals
+from ocr.fields import catalogue
+from ocr.formats.limits import Limits
+from ocr.models import Document
+from tasks.events import Problem
+
+if TYPE_CHECKING:
+    from ocr.formats.source import Source
+    from ocr.recognition.engine import Engine
+
+# The imports inside functions load numpy, OpenCV and ONNX Runtime, which a start need not wait for.
+
+_loading = threading.Lock()
+
+
+def engine() -> "Engine":
+    options = settings.SCANWRIGHT
+    with _loading:
+        return _engine(options.ocr_engine, str(options.ocr_url or ""), options.ocr_models)
+
+
+@cache
+def _engine(dotted_path: str, url: str, models: str) -> "Engine":
+    options = settings.SCANWRIGHT
+    if dotted_path:
+        try:
+            return import_string(dotted_path)()  # type: ignore[no-any-return]
+        except ImportError as error:
+            raise Problem(
+                "engine_unavailable",
+                "SCANWRIGHT_OCR_ENGINE names no class that can be imported: {reason}",
+                reason=error,
+            ) from error
+    if url:
+        from ocr.recognition.remote import RemoteEngine
+
+        return RemoteEngine(url=url, timeout=options.ocr_timeout)
+    from ocr.recognition.paddle import PaddleEngine
+
+    return PaddleEngine(
+        models=models, cache=options.cache, cores=options.ocr_threads, device=options.ocr_device
+    )
+
+
+def document_types() -> catalogue.Catalogue:
+    return _document_types(settings.SCANWRIGHT.document_types)
+
+
+@cache
+def _document_types(folder: Path | None) -> catalogue.Catalogue:
+    return catalogue.load(folder)
+
+
+def limits() -> Limits:
+    options = settings.SCANWRIGHT
+    return Limits(
+        pages=options.max_pages,
+        pixels=options.max_pixels,
+        expanded_size=options.max_expanded_size,
+        files=options.max_batch_files,
+        text_length=options.max_text_length,
+    )
+
+
+@contextmanager
+def source(document: Document, password: str = "") -> Iterator["Source"]:
+    """The document's file, open; its decrypted copy if it has one."""
+    from ocr.formats.opening import open_document
+
+    with (
+        originals.open_stored(document.decrypted or document.original) as file,
+        open_document(file, limits=limits(), password=password) as opened,
+    ):
+        yield opened

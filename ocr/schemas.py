@@ -1,0 +1,136 @@
+"""A batch as REST and the JSON export give it."""
+
+from typing import Self
+
+from pydantic import BaseModel, Field
+
+from ocr.contents import Contents, File
+from ocr.fields.values import Entry, MergedRecord, Place
+from ocr.layout.continuation import joined_tables
+from ocr.page import PageContent
+from tasks import outbound
+from tasks.events import Status
+from tasks.http import ErrorOut, TaskOut
+
+
+class TableOut(BaseModel):
+    """A whole table, though it may run over pages."""
+
+    pages: list[int]
+    rows: list[list[str]]
+
+    @classmethod
+    def all_of(cls, pages: list[PageContent]) -> list[Self]:
+        return [
+            cls(
+                pages=sorted({number for number, _ in table}),
+                rows=[[cell.text for cell in row] for _, row in table],
+            )
+            for table in joined_tables(pages)
+        ]
+
+
+class FileOut(BaseModel):
+    id: int
+    name: str
+    url: str | None = Field(description="Without its credentials and query.")
+    status: Status
+    cached: bool
+    error: ErrorOut | None
+    unread_pages: dict[int, ErrorOut | None]
+    media_type: str | None
+    size: int | None
+    sha256: str | None
+    md5: str | None
+    page_count: int | None
+    doc_type: str | None
+    text: str
+    pages: list[PageContent]
+    tables: list[TableOut]
+    fields: dict[str, Entry] = Field(description="Of the first document in the file.")
+
+    @classmethod
+    def of(cls, contents: Contents, file: File, with_pages: bool) -> Self:
+        document = file.document
+        pages = contents.pages(file) if with_pages else []
+        records = contents.own_records(file)
+        found = document.stored_extractions if file.is_read else []
+        return cls(
+            id=document.pk,
+            name=document.name,
+            url=outbound.without_credentials(document.url) if document.url else None,
+            status=file.status,
+            cached=document.cached,
+            error=ErrorOut.of(file.error),
+            unread_pages={n: ErrorOut.of(error) for n, error in file.unread_pages.items()},
+            media_type=document.media_type or None,
+            size=document.size,
+            sha256=document.sha256 or None,
+            md5=document.md5 or None,
+            page_count=document.page_count,
+            doc_type=document.extracted.extractions[0].doc_type if found else None,
+            text=contents.text(file),
+            pages=pages,
+            tables=TableOut.all_of(pages),
+            fields=records[0].fields if records else {},
+        )
+
+
+class ConflictOut(BaseModel):
+    record: int = Field(description="Its index in `records`.")
+    row: int | None = Field(description="Its index in that record's `rows`, for a table's cell.")
+    field: str
+    values: tuple[Entry, ...]
+
+
+class MergedOut(BaseModel):
+    text: str
+    fields: dict[str, Entry] = Field(description="Of the only record; empty if there are several.")
+    conflicts: list[ConflictOut]
+    records: tuple[MergedRecord, ...]
+
+
+class BatchOut(BaseModel):
+    task: TaskOut
+    doc_type: str
+    files: list[FileOut]
+    merged: MergedOut
+
+    @classmethod
+    def of(cls, contents: Contents, with_pages: bool = True) -> Self:
+        files = [FileOut.of(contents, file, with_pages) for file in contents.files]
+        records = contents.records
+        merged = MergedOut(
+            text="\n\n".join(file.text for file in files if file.text),
+            fields=records[0].fields if len(records) == 1 else {},
+            conflicts=[
+                ConflictOut(record=index, row=row, field=key, values=entries)
+                for index, record in enumerate(records)
+                for row, group in [(None, record), *enumerate(record.rows)]
+                for key, entries in group.conflicts.items()
+            ],
+            records=records,
+        )
+        task = TaskOut.of(contents.task)
+        return cls(task=task, doc_type=contents.batch.doc_type, files=files, merged=merged)
+
+
+class BatchIn(BaseModel, extra="forbid"):
+    urls: list[str] | str = Field("", description="A list, or one comma-separated string.")
+    doc_type: str = Field("auto", description="See `GET /ocr/document-types`.")
+    password: str = Field(
+        "", description="For PDFs that need one. It is erased with the task's end."
+    )
+
+
+class CorrectionIn(BaseModel):
+    place: Place = Field(description="The `place` of the value, or of its record or row.")
+    field: str
+    value: str = Field(description="Empty strikes the value out.")
+
+
+class DocumentTypeOut(BaseModel):
+    key: str
+    title: str
+    fields: dict[str, str]
+    columns: dict[str, str]

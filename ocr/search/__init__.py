@@ -1,0 +1,1 @@
+"""Full-text search over what an owner has had read."""

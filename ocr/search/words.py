@@ -1,0 +1,52 @@
+"""Cuts text into searchable terms. Chinese has no spaces, so its terms are characters and pairs."""
+
+import re
+import unicodedata
+from itertools import pairwise
+
+_CJK = "\u3007\u3041-\u30ff\u3400-\u9fff\uac00-\ud7a3\uf900-\ufaff\U00020000-\U000323af"
+_TOKEN = re.compile(rf"(?P<cjk>[{_CJK}](?:\s*[{_CJK}])*)|[^\W_{_CJK}]+")
+_LONGEST_WORD = 64
+_SHORTEST_PREFIX = 3
+
+
+def normalised(text: str) -> str:
+    """Full-width letters and digits become ordinary ones. Offsets refer to this form."""
+    return unicodedata.normalize("NFKC", text)
+
+
+def of_page(text: str) -> set[str]:
+    terms: set[str] = set()
+    for token in _TOKEN.finditer(normalised(text).lower()):
+        if token["cjk"]:  # a word may be broken over lines, or spaced out as a label is
+            characters = "".join(token[0].split())
+            terms.update(characters, _pairs(characters))
+        else:
+            terms.add(token[0][:_LONGEST_WORD])
+    return terms
+
+
+def of_query(query: str) -> dict[str, bool]:
+    """The terms that a page must have, and whether each may be only the start of a word."""
+    terms: dict[str, bool] = {}
+    for part in normalised(query).lower().split():
+        for token in _TOKEN.finditer(part):
+            if token["cjk"]:
+                terms |= dict.fromkeys(_pairs(token[0]) or [token[0]], False)
+            else:
+                terms[token[0][:_LONGEST_WORD]] = len(token[0]) >= _SHORTEST_PREFIX
+    return terms
+
+
+def patterns(query: str) -> list[re.Pattern[str]]:
+    """One for each part of the query. Terms say that a page may match, and these that it does."""
+    parts = ([_spelling(t) for t in _TOKEN.finditer(part)] for part in normalised(query).split())
+    return [re.compile(r"[\W_]*".join(tokens), re.I) for tokens in parts if tokens]
+
+
+def _spelling(token: re.Match[str]) -> str:
+    return r"\s*".join(token[0]) if token["cjk"] else rf"(?<![^\W_{_CJK}]){re.escape(token[0])}"
+
+
+def _pairs(characters: str) -> list[str]:
+    return [first + second for first, second in pairwise(characters)]

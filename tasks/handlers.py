@@ -1,0 +1,49 @@
+"""Which function does each kind of job."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from tasks.events import FanOut, Job, Output, Problem, Run
+
+J = TypeVar("J", bound=Job)
+Handler = Callable[[J, Run], Output | FanOut]
+
+
+@dataclass(frozen=True)
+class _Entry:
+    job: type[Job]
+    handler: Handler[Any]
+
+
+_entries: dict[str, _Entry] = {}
+
+
+def handles(job: type[J]) -> Callable[[Handler[J]], Handler[J]]:
+    """Make the function the one listener for a kind of step. It runs on the job's pool.
+
+    It returns an `Output` or a `FanOut`, or raises `Problem`. After a crash it may run again, so
+    whatever else it writes must be safe to write twice.
+    """
+
+    def register(handler: Handler[J]) -> Handler[J]:
+        if job.kind in _entries:
+            raise ValueError(f"{job.kind!r} already has a handler.")
+        _entries[job.kind] = _Entry(job, handler)
+        return handler
+
+    return register
+
+
+def load(kind: str, arguments: object) -> Job:
+    if kind not in _entries:
+        raise Problem("unknown_step", "This version cannot run steps of kind {kind}.", kind=kind)
+    return _entries[kind].job.model_validate(arguments)
+
+
+def call(job: Job, run: Run) -> Output | FanOut:
+    return _entries[job.kind].handler(job, run)
+
+
+def backoff(kind: str) -> tuple[float, ...] | None:
+    return _entries[kind].job.backoff if kind in _entries else None

@@ -1,0 +1,118 @@
+"""Read-only views of what events have recorded. Another owner's task does not exist here."""
+
+from collections.abc import Collection, Iterable
+from typing import TypeVar
+from uuid import UUID
+
+from django.db.models import QuerySet
+
+from tasks import log
+from tasks.events import Outcome, Problem, Status, TaskEvent, TaskSnapshot, Value
+from tasks.models import Ledger, LogEntry, Step, Task
+
+V = TypeVar("V", bound=Value)
+
+_STATUS_OF_STATE = {
+    Step.State.WAITING.value: Status.PENDING,
+    Step.State.READY.value: Status.PENDING,
+    Step.State.RUNNING.value: Status.PROCESSING,
+}
+
+
+def find(owner_id: int, task_id: UUID, kind: str | None = None) -> Task:
+    task = Task.objects.filter(pk=task_id).first()
+    if task is None or task.owner_id != owner_id or kind not in (None, task.kind):
+        raise Problem("not_found", "There is no such task. It may be deleted.", http_status=404)
+    return task
+
+
+def snapshot(owner_id: int, task_id: UUID, kind: str | None = None) -> TaskSnapshot:
+    """Raises a 404 `Problem` unless the owner has this task, and it is of this kind."""
+    return to_snapshot(find(owner_id, task_id, kind))
+
+
+def snapshots(owner_id: int, task_ids: Collection[UUID]) -> dict[UUID, TaskSnapshot]:
+    tasks = Task.objects.filter(owner=owner_id).in_bulk(task_ids)
+    return {task_id: to_snapshot(task) for task_id, task in tasks.items()}
+
+
+def existing(task_ids: Collection[UUID]) -> set[UUID]:
+    """Those of the ids that are still tasks, so that housekeeping can erase what the rest left."""
+    return set(Task.objects.only("pk").in_bulk(task_ids))
+
+
+def output(owner_id: int, task_id: UUID, kind: type[V]) -> V | None:
+    """The task's output, or None until it has completed."""
+    last = Step.in_fan_out(task_id, None).filter(owner_id=owner_id)
+    if step := last.only("state", "output").first():
+        return kind.model_validate(step.output) if step.state == Step.State.COMPLETED else None
+    find(owner_id, task_id)
+    return None
+
+
+def outcomes(owner_id: int, task_id: UUID, prefix: str = "") -> dict[str, Outcome]:
+    """Where the task's branches stand, at any depth, whose keys begin with `prefix`."""
+    steps = Step.objects.filter(task=task_id, owner_id=owner_id, key__startswith=prefix)
+    return to_outcomes(steps.exclude(state=Step.State.FANNED_OUT).exclude(join=None))
+
+
+def replay(
+    owner_id: int, after: int, limit: int = 200, kinds: Iterable[type[TaskEvent]] = ()
+) -> list[TaskEvent]:
+    """The owner's log past a cursor, oldest first."""
+    entries = _entries(owner_id, kinds).filter(cursor__gt=after).order_by("cursor")
+    return [log.to_event(entry) for entry in entries[:limit]]
+
+
+def recall(
+    owner_id: int, before: int | None, limit: int = 200, kinds: Iterable[type[TaskEvent]] = ()
+) -> list[TaskEvent]:
+    """The owner's log up to a cursor, newest first."""
+    entries = _entries(owner_id, kinds).order_by("-cursor")
+    if before is not None:
+        entries = entries.filter(cursor__lt=before)
+    return [log.to_event(entry) for entry in entries[:limit]]
+
+
+def last_cursor(owner_id: int) -> int:
+    return Ledger.objects.filter(pk=owner_id).values_list("cursor", flat=True).first() or 0
+
+
+def _entries(owner_id: int, kinds: Iterable[type[TaskEvent]]) -> QuerySet[LogEntry]:
+    entries = LogEntry.objects.filter(owner=owner_id)
+    names = [kind.name for kind in kinds]
+    return entries.filter(name__in=names) if names else entries
+
+
+def to_outcomes(steps: QuerySet[Step]) -> dict[str, Outcome]:
+    steps = steps.only("key", "label", "state", "failure", "output", "position", "policy")
+    return {step.key: _to_outcome(step) for step in steps.order_by("position")}
+
+
+def _to_outcome(step: Step) -> Outcome:
+    status = _STATUS_OF_STATE.get(step.state) or Status(step.state)
+    if status is Status.PENDING and step.policy:
+        status = Status.PROCESSING  # it has fanned out, and this is its join
+    return Outcome(
+        key=step.key, label=step.label, status=status, error=step.error, stored=step.output
+    )
+
+
+def to_snapshot(task: Task) -> TaskSnapshot:
+    return TaskSnapshot(
+        id=task.id,
+        kind=task.kind,
+        title=task.title,
+        status=Status(task.status),
+        partial=task.partial,
+        done=task.done,
+        total=task.total,
+        result=task.result,
+        error=task.error,
+        input_tokens=task.input_tokens,
+        output_tokens=task.output_tokens,
+        input_task_id=task.input_task_id,
+        created_at=task.created_at,
+        started_at=task.started_at,
+        completed_at=task.completed_at,
+    )

@@ -1,0 +1,175 @@
+"""The life of one attempt at a step, from its claim to its answer."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import timedelta
+
+from django.conf import settings
+
+from tasks import handlers
+from tasks.events import (
+    Failure,
+    FanOut,
+    Output,
+    Problem,
+    Run,
+    Status,
+    StepDeferred,
+    StepsAbandoned,
+    TaskProgressed,
+    TaskRetrying,
+    TaskStarted,
+)
+from tasks.faults import Outage
+from tasks.models import SUSPECT_AFTER, Attempt, Step, Task
+from tasks.transitions.change import Change, changing
+from tasks.transitions.endings import complete_step, fail_step
+from tasks.transitions.planning import plan, queue_or_hold, stored
+
+State = Step.State
+
+FATAL_CRASHES = SUSPECT_AFTER + 3
+LONGEST_DELAY = 3600  # seconds, whatever another service's Retry-After asks for
+KEPT_ATTEMPTS = 50
+
+
+def start(claim: Step) -> None:
+    """Show that the task is being worked on."""
+    with _holding(claim) as held:
+        if held is None:
+            return
+        change, task, _ = held
+        if task.status == Status.PENDING:
+            task.status, task.started_at = Status.PROCESSING, task.started_at or change.now
+            change.log(TaskStarted, task)
+        elif not task.steps.filter(state=State.RETRYING).exists():
+            task.status = Status.PROCESSING
+
+
+def finish(claim: Step, answer: Output | FanOut | Problem, run: Run | None = None) -> None:
+    """Commit the answer with all that follows from it, unless the claim has lapsed."""
+    with _holding(claim, run) as held:
+        if held is None:
+            return
+        change, task, step = held
+        _close(change, step, answer.failure if isinstance(answer, Problem) else None, run)
+        match answer:
+            case Output(value, result):
+                if step.join_id is None:
+                    task.result = stored(result) or {}
+                complete_step(change, task, step, stored(value))
+            case FanOut():
+                _fan_out(change, task, step, answer)
+            case Problem():
+                _retry_or_fail(change, task, step, answer)
+
+
+def overrun(claim: Step) -> None:
+    problem = Problem(
+        "step_timeout",
+        "The work did not finish within {seconds} seconds.",
+        seconds=f"{claim.time_limit:g}",
+        retryable=True,
+    )
+    finish(claim, problem)
+
+
+def hand_back(claim: Step) -> None:
+    """Return the step to the queue through no fault of its own, as at a shutdown."""
+    with _holding(claim) as held:
+        if held is not None:
+            change, _, step = held
+            _close(change, step, None)
+            _requeue(change, step)
+            change.signal(StepsAbandoned())
+
+
+def reclaim(claim: Step) -> None:
+    """The step's process died. Only a step that keeps dying with nothing beside it is blamed."""
+    problem = Problem("crashed", "The process stopped abruptly while it worked on this.")
+    with _holding(claim) as held:
+        if held is not None:
+            change, task, step = held
+            _close(change, step, problem.failure)
+            step.crashes += 1
+            if step.crashes >= FATAL_CRASHES:
+                fail_step(change, task, step, problem.failure)
+            else:
+                _requeue(change, step)
+
+
+def requeue_if_due(deferred: Step) -> None:
+    with changing(deferred.owner_id) as change:
+        due = Step.objects.filter(pk=deferred.pk, state=State.RETRYING, due_at__lte=change.now)
+        if step := due.first():
+            _requeue(change, step)
+
+
+@contextmanager
+def _holding(claim: Step, run: Run | None = None) -> Iterator[tuple[Change, Task, Step] | None]:
+    """Lock the owner, and give the step only if this attempt still holds it."""
+    with changing(claim.owner_id) as change:
+        step = Step.objects.select_related("task").filter(pk=claim.pk).first()
+        if step is None:
+            yield None
+            return
+        task = change.track(step.task)
+        if run is not None:  # tokens are paid for even when the answer comes too late
+            task.input_tokens += run.input_tokens
+            task.output_tokens += run.output_tokens
+        current = step.state == State.RUNNING and step.attempt == claim.attempt
+        yield (change, task, step) if current else None
+
+
+def _close(change: Change, step: Step, error: Failure | None, run: Run | None = None) -> None:
+    attempt = Attempt(
+        ready_at=step.ready_at or change.now,
+        started_at=step.started_at or change.now,
+        ended_at=change.now,
+        error=error,
+        input_tokens=run.input_tokens if run else 0,
+        output_tokens=run.output_tokens if run else 0,
+    )
+    step.history = [*step.history, attempt.model_dump(mode="json")][-KEPT_ATTEMPTS:]
+    step.waited += (attempt.started_at - attempt.ready_at).total_seconds()
+    step.ran += (attempt.ended_at - attempt.started_at).total_seconds()
+    step.error, step.due_at = None, None
+
+
+def _requeue(change: Change, step: Step) -> None:
+    queue_or_hold(change, step)
+    step.save()
+
+
+def _fan_out(change: Change, task: Task, step: Step, fan_out: FanOut) -> None:
+    step.state = State.FANNED_OUT
+    step.save()
+    plan(change, task, fan_out, place=step)
+    if len(fan_out.branches) > 1:
+        change.log(TaskProgressed, task)
+
+
+def _retry_or_fail(change: Change, task: Task, step: Step, problem: Problem) -> None:
+    delay = _delay(step, problem)
+    step.failures += not isinstance(problem, Outage)
+    if delay is None:
+        fail_step(change, task, step, problem.failure)
+        return
+    due_at = change.now + timedelta(seconds=delay)
+    step.state, step.error, step.due_at = State.RETRYING, problem.failure, due_at
+    step.save()
+    task.status = Status.RETRYING
+    change.log(TaskRetrying, task, problem.failure, retry_at=due_at)
+    change.signal(StepDeferred(due_at=due_at))
+
+
+def _delay(step: Step, problem: Problem) -> float | None:
+    """Seconds until the next try, or None if there is to be none."""
+    if isinstance(problem, Outage):
+        return problem.retry_after
+    if not problem.failure.retryable:
+        return None
+    delays = handlers.backoff(step.kind) or settings.SCANWRIGHT.retry_delays
+    if step.failures >= len(delays):
+        return None
+    return max(delays[step.failures], min(problem.retry_after or 0, LONGEST_DELAY))

@@ -1,0 +1,85 @@
+"""The transaction in which an owner's tasks change, and the events that it leaves."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime
+from uuid import UUID
+
+from django.db import transaction
+
+from tasks import clock, dispatch, log, queries
+from tasks.events import Event, Failure, TaskEvent
+from tasks.models import Ledger, LogEntry, Task
+
+
+class Change:
+    """Transitions alter tasks in memory; they are saved once, with the events, at the end."""
+
+    def __init__(self, ledger: Ledger) -> None:
+        self.ledger = ledger
+        self.now = clock.now()
+        self._tasks: dict[UUID, Task] = {}
+        self._facts: list[TaskEvent] = []
+        self._signals: set[Event] = set()
+
+    def task(self, task_id: UUID) -> Task:
+        if task_id not in self._tasks:
+            self.track(queries.find(self.ledger.owner_id, task_id))
+        return self._tasks[task_id]
+
+    def track(self, task: Task) -> Task:
+        return self._tasks.setdefault(task.id, task)
+
+    def forget(self, task: Task) -> None:
+        del self._tasks[task.id]
+
+    def signal(self, event: Event) -> None:
+        self._signals.add(event)
+
+    def log(
+        self,
+        kind: type[TaskEvent],
+        task: Task,
+        error: Failure | None = None,
+        retry_at: datetime | None = None,
+    ) -> None:
+        if task.quiet:
+            return
+        self.ledger.cursor += 1
+        self._facts.append(
+            kind(
+                owner_id=task.owner_id,
+                cursor=self.ledger.cursor,
+                at=self.now,
+                task_id=task.id,
+                kind=task.kind,
+                title=task.title,
+                done=task.done,
+                total=task.total,
+                partial=task.partial,
+                error=error,
+                retry_at=retry_at,
+            )
+        )
+
+    def save(self) -> None:
+        for task in self._tasks.values():
+            task.save()
+        LogEntry.objects.bulk_create(log.to_entry(fact) for fact in self._facts)
+        self.ledger.save()
+        for event in (*self._signals, *self._facts):
+            dispatch.on_commit(event)
+        self._facts, self._signals = [], set()
+
+
+@contextmanager
+def changing(owner_id: int) -> Iterator[Change]:
+    """Hold the owner's lock. Do no slow work under it.
+
+    With it, cursors follow commit order, two last branches cannot both miss their join, and a
+    task submitted just as its input ends cannot miss the wake-up.
+    """
+    with transaction.atomic(savepoint=False):
+        change = Change(Ledger.objects.select_for_update().get_or_create(owner_id=owner_id)[0])
+        yield change
+        change.save()

@@ -1,0 +1,135 @@
+"""Grants or refuses what features and users ask of the kernel."""
+
+from functools import singledispatch
+from uuid import UUID
+
+from django.conf import settings
+
+from tasks import secrets
+from tasks.events import (
+    AlreadyRequested,
+    CancelRequested,
+    DeleteRequested,
+    Event,
+    Idempotency,
+    Job,
+    OutputAmended,
+    Problem,
+    RetryRequested,
+    Status,
+    TaskAccepted,
+    TaskDeleted,
+    TaskRequested,
+)
+from tasks.models import LogEntry, Step, Task
+from tasks.transitions.change import Change, changing
+from tasks.transitions.endings import end_task, follow_input
+from tasks.transitions.planning import LABEL_LENGTH, plan, stored
+from tasks.transitions.reopening import reopen_steps
+
+
+@singledispatch
+def record(event: Event) -> None:
+    """Most events ask nothing of the kernel."""
+
+
+@record.register
+def create(event: TaskRequested) -> None:
+    if event.input_task_id and not isinstance(event.plan, Job):
+        raise TypeError("A task that reads another starts with one Job, which may fan out.")
+    with changing(event.owner_id) as change:
+        if event.idempotency:
+            _refuse_repeat(event.owner_id, event.idempotency)
+        task = Task(
+            id=event.task_id,
+            owner_id=event.owner_id,
+            kind=event.kind,
+            title=" ".join(event.title.split())[:LABEL_LENGTH],
+            quiet=event.quiet,
+            input_task_id=event.input_task_id,
+            idempotency_key=event.idempotency.key if event.idempotency else "",
+            fingerprint=event.idempotency.fingerprint if event.idempotency else "",
+            sealed_secret=secrets.seal(event.secret),
+            created_at=change.now,
+        )
+        plan(change, change.track(task), event.plan, Step(awaited=int(bool(task.input_task_id))))
+        _accept(change, task, task.input_task_id)
+
+
+@record.register
+def cancel(event: CancelRequested) -> None:
+    with changing(event.owner_id) as change:
+        task = change.task(event.task_id)
+        if not task.ended:
+            end_task(change, task, Status.CANCELLED)
+        elif task.status != Status.CANCELLED:
+            raise Problem("already_ended", "The task has already ended.", http_status=409)
+
+
+@record.register
+def retry(event: RetryRequested) -> None:
+    with changing(event.owner_id) as change:
+        task = change.task(event.task_id)
+        if not task.ended or (task.status == Status.COMPLETED and not task.partial):
+            raise Problem(
+                "nothing_to_retry",
+                "Only a failed, cancelled or partial task can be retried.",
+                http_status=409,
+            )
+        from_the_start = reopen_steps(change, task)
+        task.status, task.error, task.result = Status.PENDING, None, None
+        task.partial, task.completed_at = False, None
+        task.sealed_secret = secrets.seal(event.secret)
+        _accept(change, task, task.input_task_id if from_the_start else None)
+
+
+@record.register
+def delete(event: DeleteRequested) -> None:
+    with changing(event.owner_id) as change:
+        task = change.task(event.task_id)
+        if not task.ended:
+            end_task(change, task, Status.CANCELLED)
+        task.title = ""
+        change.log(TaskDeleted, task)
+        change.save()
+        LogEntry.objects.filter(task_id=task.id).update(content={})
+        change.forget(task)
+        task.delete()
+
+
+@record.register
+def amend(event: OutputAmended) -> None:
+    with changing(event.owner_id) as change:
+        last = Step.in_fan_out(change.task(event.task_id).id, None)
+        if not last.filter(state=Step.State.COMPLETED).update(output=stored(event.value)):
+            raise Problem("not_completed", "Wait until the task has completed.", http_status=409)
+
+
+def _accept(change: Change, task: Task, input_task_id: UUID | None) -> None:
+    limit = settings.SCANWRIGHT.max_queued_tasks
+    if change.ledger.open_tasks >= limit and not task.quiet:
+        raise Problem(
+            "too_much_queued",
+            "You have {limit} unfinished tasks, the most allowed. Wait for some, or cancel them.",
+            limit=limit,
+            http_status=429,
+            retryable=True,
+            retry_after=30,
+        )
+    change.ledger.open_tasks += 1
+    change.log(TaskAccepted, task)
+    if input_task_id:
+        follow_input(change, task, change.task(input_task_id))
+
+
+def _refuse_repeat(owner_id: int, idempotency: Idempotency) -> None:
+    keyed = Task.objects.exclude(idempotency_key="")  # spelt as the partial index is
+    earlier = keyed.filter(owner=owner_id, idempotency_key=idempotency.key).first()
+    if earlier is None:
+        return
+    if earlier.fingerprint == idempotency.fingerprint:
+        raise AlreadyRequested(earlier.id)
+    raise Problem(
+        "idempotency_key_reused",
+        "This Idempotency-Key belongs to a different request. Use a new key for a new request.",
+    )

@@ -1,0 +1,1 @@
+"""The threads that run steps, and those that keep the queue moving."""

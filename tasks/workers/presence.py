@@ -1,0 +1,73 @@
+"""Tells a live worker from a dead one.
+
+On one machine a lock file answers at once and for certain, since the system frees it when its
+process dies. Between machines, a worker counts as dead when it stops renewing its lease.
+"""
+
+import os
+import socket
+from collections.abc import Mapping
+from datetime import timedelta
+from pathlib import Path
+from uuid import UUID, uuid4
+
+from django.conf import settings
+from django.db.models.functions import Now
+from filelock import FileLock, Timeout
+
+from tasks import clock
+from tasks.events import Pool
+from tasks.models import Worker
+
+RENEW_EVERY = 4
+LEASE = timedelta(seconds=20)
+
+
+class Presence:
+    def __init__(self, threads: Mapping[Pool, int]) -> None:
+        self.id = uuid4()
+        self._threads = dict(threads)
+        self._lock = FileLock(_lock_file(self.id), thread_local=False)
+
+    def enter(self) -> None:
+        self._lock.acquire()  # before the row exists, or another process would find it free
+        self.renew()
+
+    def renew(self) -> None:
+        name = f"{socket.gethostname()}:{os.getpid()}"
+        Worker(id=self.id, name=name, threads=self._threads, seen_at=Now()).save()
+        clock.agree_with(Worker.objects.values_list(Now(), flat=True)[0])
+
+    def leave(self) -> None:
+        _bury(self.id)
+        self._lock.release()
+
+
+def living() -> set[UUID]:
+    """The ids of the workers that are alive. The others are forgotten."""
+    alive = set()
+    for worker in Worker.objects.all():
+        if _is_alive(worker):
+            alive.add(worker.id)
+        else:
+            _bury(worker.id)
+    return alive
+
+
+def _is_alive(worker: Worker) -> bool:
+    if not _lock_file(worker.id).exists():
+        return clock.now() - worker.seen_at < LEASE
+    try:
+        with FileLock(_lock_file(worker.id), blocking=False):
+            return False
+    except Timeout:
+        return True
+
+
+def _bury(worker_id: UUID) -> None:
+    Worker.objects.filter(pk=worker_id).delete()
+    _lock_file(worker_id).unlink(missing_ok=True)
+
+
+def _lock_file(worker_id: UUID) -> Path:
+    return settings.SCANWRIGHT.home / "workers" / f"{worker_id}.lock"
