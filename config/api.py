@@ -8,6 +8,8 @@ from ninja import NinjaAPI, Swagger
 from ninja.errors import AuthenticationError, HttpError, ValidationError
 from ninja.openapi.schema import OpenAPISchema
 from ninja.parser import Parser
+from ninja.renderers import JSONRenderer
+from pydantic_core import to_json
 
 from config import problems
 from config.accounts.authentication import BearerAuth, CookieAuth
@@ -18,6 +20,11 @@ from tasks.events import AlreadyRequested
 class _Parser(Parser):
     def parse_body(self, request: HttpRequest) -> Any:
         return http.parse_json(request)
+
+
+class _Renderer(JSONRenderer):
+    def render(self, request: HttpRequest, data: Any, *, response_status: int) -> bytes:
+        return to_json(data)  # as `http.json_response` does, so that times have one spelling
 
 
 class _API(NinjaAPI):
@@ -39,6 +46,7 @@ api = _API(
     urls_namespace="api",
     auth=[BearerAuth(), CookieAuth()],
     parser=_Parser(),
+    renderer=_Renderer(),
     docs=Swagger(settings={"validatorUrl": None}),  # or the page would call swagger.io
 )
 

@@ -1,0 +1,1 @@
+"""What an operator needs: health checks, metrics and the doctor."""
