@@ -1,0 +1,1 @@
+"""Measurements, each beside its peer or its target. `python -m benchmarks --help` lists them."""

@@ -1,0 +1,1 @@
+"""What every benchmark shares. A benchmark is a module with `rows(run: Run) -> Iterable[Row]`."""
