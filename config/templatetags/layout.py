@@ -1,0 +1,25 @@
+"""Tags that every app's pages use."""
+
+from django import template
+from django.http import HttpRequest
+from django.templatetags.static import static
+from django.utils.html import format_html
+from django.utils.safestring import SafeString, mark_safe
+
+register = template.Library()
+
+
+@register.simple_tag
+def icon(name: str) -> SafeString:
+    return format_html(
+        '<svg class="icon" aria-hidden="true"><use href="{}#{}"/></svg>',
+        static("vendor/lucide/icons.svg"),
+        name,
+    )
+
+
+@register.simple_tag
+def current(request: HttpRequest, *view_names: str) -> str:
+    """Marks a link as the place that the user is in, if one of the views is showing."""
+    match = request.resolver_match
+    return mark_safe('aria-current="page"') if match and match.view_name in view_names else ""
