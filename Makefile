@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/pip install --quiet --constraint constraints.txt --editable
 
-.PHONY: run test install lint pins
+.PHONY: run test install lint bench pins
 
 run: .venv/.product
 	$(BIN)/scanwright serve --demo $(ARGS)
@@ -17,6 +17,9 @@ lint: install
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+bench: install
+	$(BIN)/python -m benchmarks $(ARGS)
 
 # Records the versions in .venv as the tested ones.
 pins:

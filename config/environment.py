@@ -1,9 +1,14 @@
 """Every `SCANWRIGHT_*` variable, with its type and default. Code reads `settings.SCANWRIGHT`."""
 
 import os
+import re
+from contextlib import suppress
 from difflib import get_close_matches
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated, Literal
+from urllib.parse import urlsplit
+from zoneinfo import ZoneInfo
 
 from django.core.exceptions import ImproperlyConfigured
 from loky import cpu_count
@@ -26,10 +31,45 @@ from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 PREFIX = "SCANWRIGHT_"
 MIB = 2**20
 
+NEEDS = {
+    "redis_url": "database_url",
+    "s3_url": "s3_bucket",
+    "s3_access_key": "s3_secret_key",
+    "s3_secret_key": "s3_access_key",
+}
+EXTRAS = {  # a setting, the extra that it needs, and what that installs
+    "redis_url": ("cluster", "celery", "channels_redis"),
+    "database_url": ("postgres", "dj_database_url", "psycopg", "psycopg_pool"),
+    "s3_bucket": ("s3", "boto3", "storages"),
+}
+
 CommaSeparated = BeforeValidator(
     lambda value: value.replace(",", " ").split() if isinstance(value, str) else value
 )
 Absolute = AfterValidator(lambda path: path.expanduser().absolute())
+
+
+def _url(*schemes: str) -> AfterValidator:
+    """For an address that may hold a password, which no message may quote."""
+
+    def check(url: SecretStr) -> SecretStr:
+        with suppress(ValueError):
+            parts = urlsplit(url.get_secret_value())
+            if parts.scheme in schemes and parts.port != 0:
+                return url
+        raise ValueError(
+            f"Write it as {schemes[0]}://USER:PASSWORD@HOST:PORT/DATABASE, "
+            "with the password percent-encoded"
+        )
+
+    return AfterValidator(check)
+
+
+def _time_zone(name: str) -> str:
+    try:
+        return name if name == "UTC" else ZoneInfo(name).key
+    except (KeyError, ValueError, OSError):
+        raise ValueError("Name a time zone, such as Asia/Shanghai") from None
 
 
 class Environment(BaseSettings):
@@ -40,9 +80,22 @@ class Environment(BaseSettings):
     cache: Annotated[Path, Absolute] = user_cache_path("scanwright", appauthor=False)
     public_url: HttpUrl | None = None
     language: Literal["en", "zh-hans"] = "en"
-    time_zone: str = "UTC"
+    time_zone: Annotated[str, AfterValidator(_time_zone)] = "UTC"
     log_level: Literal["DEBUG", "INFO", "WARNING", "ERROR"] = "INFO"
+    log_format: Literal["text", "json"] = "text"
+    metrics_token: SecretStr = SecretStr("")
     retention_days: PositiveFloat | None = None
+
+    # Several machines
+    database_url: Annotated[SecretStr, _url("postgres", "postgresql")] | None = None
+    database_connections: Annotated[int, Field(ge=2)] | None = None
+    redis_url: Annotated[SecretStr, _url("redis", "rediss")] | None = None
+    secret_key: Annotated[SecretStr, Field(min_length=50)] | None = None
+    s3_bucket: str = ""
+    s3_url: HttpUrl | None = None
+    s3_region: str = ""
+    s3_access_key: str = ""
+    s3_secret_key: SecretStr = SecretStr("")
 
     # Pools and recovery
     download_threads: PositiveInt = 10
@@ -99,13 +152,43 @@ class Environment(BaseSettings):
 
 def load() -> Environment:
     """Read the environment. A mistyped name or value stops the start, and is named."""
-    known = [PREFIX + name.upper() for name in Environment.model_fields]
+    _refuse_unknown_names()
+    try:
+        options = Environment()
+    except ValidationError as error:
+        faults = (
+            f"{variable(e['loc'][0])}: {e['msg'].removeprefix('Value error, ')}."
+            for e in error.errors()
+        )
+        raise ImproperlyConfigured(" ".join(faults)) from None
+    _refuse_incomplete(options)
+    return options
+
+
+def variable(field: object) -> str:
+    return f"{PREFIX}{field}".upper()
+
+
+def _refuse_unknown_names() -> None:
+    known = [variable(name) for name in Environment.model_fields]
     for name in os.environ:
-        if name.startswith(PREFIX) and name not in known:
+        if name.startswith(PREFIX) and name not in known and not _is_service_link(name):
             nearest = get_close_matches(name, known, n=1, cutoff=0)[0]
             raise ImproperlyConfigured(f"{name} is not a setting. Did you mean {nearest}?")
-    try:
-        return Environment()
-    except ValidationError as error:
-        faults = (f"{PREFIX}{str(e['loc'][0]).upper()}: {e['msg']}." for e in error.errors())
-        raise ImproperlyConfigured(" ".join(faults)) from None
+
+
+def _is_service_link(name: str) -> bool:
+    """Kubernetes adds such variables for each service whose name starts with `scanwright`."""
+    return "KUBERNETES_SERVICE_HOST" in os.environ and bool(re.search("_(SERVICE|PORT)(_|$)", name))
+
+
+def _refuse_incomplete(options: Environment) -> None:
+    for name, needed in NEEDS.items():
+        if getattr(options, name) and not getattr(options, needed):
+            raise ImproperlyConfigured(f"{variable(name)} needs {variable(needed)} too.")
+    for name, (extra, *modules) in EXTRAS.items():
+        if getattr(options, name) and not all(map(find_spec, modules)):
+            raise ImproperlyConfigured(
+                f"{variable(name)} needs more packages. "
+                f"In Scanwright's source folder, run: pip install '.[{extra}]'"
+            )

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import django_stubs_ext
 
-from config import environment, home
+from config import backends, environment, home
 
 django_stubs_ext.monkeypatch()  # lets `ModelAdmin[Task]` be written as its type is
 
@@ -16,7 +16,8 @@ SCANWRIGHT = environment.load()
 home.prepare(SCANWRIGHT.home)
 
 DEBUG = False
-SECRET_KEY = home.secret_key(SCANWRIGHT.home)
+_key = SCANWRIGHT.secret_key
+SECRET_KEY = _key.get_secret_value() if _key else home.secret_key(SCANWRIGHT.home)
 ROOT_URLCONF = "config.urls"
 ASGI_APPLICATION = "config.asgi.application"
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
@@ -68,24 +69,11 @@ TEMPLATES = [
 
 # Data
 
-DATABASES = {
-    "default": {
-        "ENGINE": "config.sqlite",
-        "NAME": SCANWRIGHT.home / home.DATABASE,
-        "OPTIONS": {
-            "transaction_mode": "IMMEDIATE",
-            "timeout": 10,
-            "init_command": (
-                "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=ON;"
-                "PRAGMA journal_size_limit=67108864"
-            ),
-        },
-    }
-}
+DATABASES = {"default": backends.database(SCANWRIGHT)}
 MEDIA_ROOT = SCANWRIGHT.home / home.FILES
 STATIC_URL = "/static/"
 STORAGES = {
-    "default": {"BACKEND": "config.storage.DurableStorage", "OPTIONS": {"allow_overwrite": True}},
+    "default": backends.files(SCANWRIGHT),
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
 }
 DATA_UPLOAD_MAX_MEMORY_SIZE = SCANWRIGHT.max_json_size

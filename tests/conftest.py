@@ -35,6 +35,12 @@ def unavailable():
     return pytest.fail if os.environ.get("CI") else pytest.skip
 
 
+@pytest.fixture(scope="session")
+def django_db_keepdb():
+    """It goes with its temporary folder. PostgreSQL would not drop it under background threads."""
+    return True
+
+
 @pytest.fixture
 def configure(monkeypatch):
     """Change settings for one test, as in `configure(max_pages=3)`."""

@@ -14,11 +14,25 @@ from websockets.sync.client import connect
 ROOT = Path(__file__).parents[1]
 
 
+def database_for(home):
+    """The URL of the home's own database with `TEST_DATABASE=postgres`, and else none: SQLite."""
+    if os.environ.get("TEST_DATABASE") != "postgres":
+        return ""
+    from tests.services import postgres
+
+    return postgres.shared().database(home)
+
+
 class Server:
-    """Keyword arguments are settings: `ai_threads=1` sets `SCANWRIGHT_AI_THREADS`."""
+    """Keyword arguments are settings: `ai_threads=1` sets `SCANWRIGHT_AI_THREADS`.
+
+    It uses the suite's kind of database. With `database_url=""` that is always SQLite.
+    """
 
     def __init__(self, home, *, arguments=(), **options):
         self.home, self.arguments, self.port = Path(home), arguments, 0
+        if "database_url" not in options:
+            options["database_url"] = database_for(home)
         inherited = {k: v for k, v in os.environ.items() if not k.startswith("SCANWRIGHT_")}
         named = {f"SCANWRIGHT_{name.upper()}": str(value) for name, value in options.items()}
         self.environment = (

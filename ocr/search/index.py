@@ -1,4 +1,7 @@
-"""The inverted index from terms to pages, in SQLite's FTS5."""
+"""The inverted index from terms to pages: FTS5 on SQLite, and a GIN index on PostgreSQL.
+
+Neither database's own tokenizer is used, so both find the same pages.
+"""
 
 from collections.abc import Sequence
 
@@ -6,15 +9,24 @@ from django.db import connection
 
 from ocr.search import words
 
+ANYTHING = "_any"  # stands for more terms than PostgreSQL takes, so that each query tries the page
+MOST_BYTES = 2**20 - 1
+
 
 def terms(owner_id: int, text: str) -> list[str]:
+    """The owner's own term comes first."""
     return [_owner_term(owner_id), *words.of_page(text)]
 
 
 def add(page_id: int, page_terms: list[str]) -> None:
+    joined, value = " ".join(page_terms), "%s"
+    if connection.vendor == "postgresql":
+        value = "array_to_tsvector(string_to_array(%s, ' '))"
+        if len(joined.encode()) > MOST_BYTES:
+            joined = f"{page_terms[0]} {ANYTHING}"
     with connection.cursor() as cursor:
         cursor.execute(
-            "INSERT INTO ocr_search (rowid, terms) VALUES (%s, %s)", [page_id, " ".join(page_terms)]
+            f"INSERT INTO ocr_search (rowid, terms) VALUES (%s, {value})", [page_id, joined]
         )
 
 
@@ -24,17 +36,29 @@ def remove(page_ids: Sequence[int]) -> None:
 
 
 def candidates(owner_id: int, wanted: dict[str, bool], before: int, limit: int) -> list[int]:
-    """The ids of the owner's pages that have every term, newest first."""
-    wanted = {_owner_term(owner_id): False, **wanted}
-    # A term holds only letters and digits, so quoting it is enough.
-    match = " ".join(f'"{term}"' + "*" * is_prefix for term, is_prefix in wanted.items())
+    """The ids of the owner's pages that may have every term, newest first."""
+    matching = _tsquery if connection.vendor == "postgresql" else _fts5_query
+    condition, query = matching(_owner_term(owner_id), wanted)
     with connection.cursor() as cursor:
         cursor.execute(
-            "SELECT rowid FROM ocr_search WHERE ocr_search MATCH %s AND rowid < %s "
+            f"SELECT rowid FROM ocr_search WHERE {condition} AND rowid < %s "
             "ORDER BY rowid DESC LIMIT %s",
-            [match, before, limit],
+            [query, before, limit],
         )
         return [page_id for (page_id,) in cursor.fetchall()]
+
+
+# A term holds only letters and digits, so quoting it is enough.
+
+
+def _fts5_query(owner: str, wanted: dict[str, bool]) -> tuple[str, str]:
+    every = " ".join(f'"{term}"' + "*" * is_prefix for term, is_prefix in wanted.items())
+    return "ocr_search MATCH %s", f'"{owner}" {every}'
+
+
+def _tsquery(owner: str, wanted: dict[str, bool]) -> tuple[str, str]:
+    every = " & ".join(f"'{term}'" + ":*" * is_prefix for term, is_prefix in wanted.items())
+    return "terms @@ %s::tsquery", f"'{owner}' & ('{ANYTHING}' | {every})"
 
 
 def _owner_term(owner_id: int) -> str:

@@ -1,0 +1,70 @@
+"""Django's entries for the database, the files and the channel layer, as the environment asks."""
+
+from pathlib import Path
+from typing import Any
+
+from config import home
+from config.environment import Environment
+
+WAIT = 10  # seconds for a lock or a connection; after that the database counts as unavailable
+
+Entry = dict[str, Any]
+
+
+def sqlite(folder: Path) -> Entry:
+    pragmas = "journal_mode=WAL synchronous=FULL secure_delete=ON journal_size_limit=67108864"
+    return {
+        "ENGINE": "config.sqlite",
+        "NAME": folder / home.DATABASE,
+        "OPTIONS": {
+            "transaction_mode": "IMMEDIATE",
+            "timeout": WAIT,
+            "init_command": ";".join(f"PRAGMA {pragma}" for pragma in pragmas.split()),
+        },
+    }
+
+
+def database(options: Environment) -> Entry:
+    if options.database_url is None:
+        return sqlite(options.home)
+    import dj_database_url
+
+    given = dj_database_url.parse(options.database_url.get_secret_value())
+    driver = {
+        "connect_timeout": 5,
+        # Without these, a call to a machine that has vanished would hang for a quarter of an hour.
+        "keepalives_idle": 10,
+        "keepalives_interval": 2,
+        "tcp_user_timeout": 20_000,
+        # A worker that vanishes within a transaction would keep its owner's tasks locked.
+        "options": "-c idle_in_transaction_session_timeout=20s -c jit=off",
+        "pool": {
+            "min_size": 1,
+            "max_size": options.database_connections or 12 + options.ocr_threads,
+            "timeout": WAIT,
+            "max_idle": 30,
+            "reconnect_timeout": 2,  # then it starts afresh, instead of doubling its pause
+        },
+    }
+    return {
+        **given,
+        "ENGINE": "config.cluster.postgres",
+        "OPTIONS": driver | given.get("OPTIONS", {}),
+    }
+
+
+def files(options: Environment) -> Entry:
+    if not options.s3_bucket:
+        return {"BACKEND": "config.storage.DurableStorage", "OPTIONS": {"allow_overwrite": True}}
+    bucket, _, folder = options.s3_bucket.partition("/")
+    return {
+        "BACKEND": "config.cluster.s3.ObjectStorage",
+        "OPTIONS": {
+            "bucket_name": bucket,
+            "location": folder,
+            "endpoint_url": options.s3_url and str(options.s3_url),
+            "region_name": options.s3_region or None,
+            "access_key": options.s3_access_key or None,
+            "secret_key": options.s3_secret_key.get_secret_value() or None,
+        },
+    }

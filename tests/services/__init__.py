@@ -1,0 +1,1 @@
+"""Real servers on loopback, each in a temporary folder, for tests and benchmarks."""
