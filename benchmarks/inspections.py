@@ -77,12 +77,13 @@ def time_import(path: Path) -> None:
 def time_facts(business: str) -> None:
     from config.installation import account
     from reports.inspections import history
+    from reports.inspections.archive import Archive
 
-    owner = account("admin").pk
     with timed("facts for 8 items"):
-        risks = history.risk_history(owner, "花生酥", "大类0")
-        history.related_cases(owner, ITEMS[:8], "花生酥", "大类0")
-        own = history.business_history(owner, business, ITEMS[:8])
+        archive = Archive.of(account("admin").pk)
+        risks = history.risk_history(archive, "花生酥", "大类0")
+        history.related_cases(archive, ITEMS[:8], "花生酥", "大类0")
+        own = history.business_history(archive, business, ITEMS[:8])
     matched = {str(risk.match): risk.failed.total + risk.passed.total for risk in risks}
     print(f"  samples matched: {matched}; of the business: {own.failed.total + own.passed.total}")
 

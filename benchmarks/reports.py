@@ -20,10 +20,11 @@ from importlib.resources import files
 from tests.provider import KEY, MODEL, Provider
 from tests.server import Client, Server
 
+SAMPLES = files("config") / "demo" / "samples"
 ITEMS = ["过氧化值", "酸价", "铅", "铝的残留量", "山梨酸", "脱氢乙酸", "甜蜜素", "二氧化硫残留量"]
 CALLS_PER_REPORT = len(ITEMS) + 4
 REQUEST = {
-    "input": json.loads((files("reports") / "food_safety" / "example.json").read_bytes())
+    "input": json.loads((SAMPLES / "report-input.json").read_bytes())
     | {"items": [{"name": name, "result": "0.55g/kg", "limit": "≤0.25g/kg"} for name in ITEMS]}
 }
 MOST_LATENCIES = 2.2
@@ -36,7 +37,7 @@ def serving(latency: float, threads: int) -> Iterator[tuple[Client, Provider]]:
     with tempfile.TemporaryDirectory() as home, Provider(delay=latency) as provider:
         model = {"llm_url": provider.url, "llm_model": MODEL, "llm_api_key": KEY}
         with Server(home, ai_threads=threads, **model) as server:
-            sheet = (files("reports") / "inspections" / "samples" / "history.csv").read_bytes()
+            sheet = (SAMPLES / "history.csv").read_bytes()
             upload = server.api.post("/inspections/imports", files={"file": ("past.csv", sheet)})
             server.api.wait(upload)
             yield server.api, provider

@@ -11,6 +11,7 @@ from reports.drafting.parts import Material, Part, PartJob
 from reports.food_safety import history_text
 from reports.food_safety.sample import Sample
 from reports.inspections import history
+from reports.inspections.archive import Archive
 from tasks.events import Run
 
 
@@ -18,12 +19,13 @@ class HistoryJob(PartJob, frozen=True):
     sample: Sample
 
     def gather(self, run: Run) -> Material:
-        if history.has_records(run.owner_id):
-            return self.look_up(run.owner_id)
+        archive = Archive.of(run.owner_id, self.sample.enterprise_name)
+        if archive.records().exists():
+            return self.look_up(archive)
         return _material([Paragraph(text=self.say("history.none_imported"))], {}, found=False)
 
     @abstractmethod
-    def look_up(self, owner_id: int) -> Material: ...
+    def look_up(self, archive: Archive) -> Material: ...
 
     @property
     def item_names(self) -> list[str]:
@@ -33,8 +35,8 @@ class HistoryJob(PartJob, frozen=True):
 class ReviewFoodHistory(HistoryJob, frozen=True):
     kind: ClassVar[str] = "report.food_history"
 
-    def look_up(self, owner_id: int) -> Material:
-        risks = history.risk_history(owner_id, self.sample.food_name, self.sample.food_category)
+    def look_up(self, archive: Archive) -> Material:
+        risks = history.risk_history(archive, self.sample.food_name, self.sample.food_category)
         data: JsonValue = [risk.model_dump(mode="json") for risk in risks]
         return _material(history_text.risks(risks, self.say), {"foods": data}, found=bool(risks))
 
@@ -42,9 +44,9 @@ class ReviewFoodHistory(HistoryJob, frozen=True):
 class FindRelatedCases(HistoryJob, frozen=True):
     kind: ClassVar[str] = "report.related_cases"
 
-    def look_up(self, owner_id: int) -> Material:
+    def look_up(self, archive: Archive) -> Material:
         food, category = self.sample.food_name, self.sample.food_category
-        related = history.related_cases(owner_id, self.item_names, food, category)
+        related = history.related_cases(archive, self.item_names, food, category)
         data: JsonValue = [each.model_dump(mode="json") for each in related]
         found = any(each.total for each in related)
         return _material(history_text.cases(related, self.say), {"items": data}, found=found)
@@ -53,9 +55,9 @@ class FindRelatedCases(HistoryJob, frozen=True):
 class ReviewBusinessHistory(HistoryJob, frozen=True):
     kind: ClassVar[str] = "report.business_history"
 
-    def look_up(self, owner_id: int) -> Material:
+    def look_up(self, archive: Archive) -> Material:
         name = self.sample.enterprise_name
-        record = history.business_history(owner_id, name, self.item_names)
+        record = history.business_history(archive, name, self.item_names)
         blocks = history_text.business(name, record, self.say)
         found = bool(record.failed.total or record.passed.total)
         return _material(blocks, record.model_dump(mode="json"), found=found)

@@ -18,16 +18,20 @@ from tasks.events import Status
 class Archive:
     owner_id: int
     newest: int  # the last completed import; one that starts later is in neither field
-    unfinished: tuple[int, ...]
+    left_out: tuple[int, ...]
 
     @classmethod
-    def of(cls, owner_id: int) -> Self:
-        imports = dict(Import.objects.filter(owner=owner_id).values_list("task_id", "pk"))
-        tasks = bus.snapshots(owner_id, list(imports)).values()
-        completed = {imports[task.id] for task in tasks if task.status is Status.COMPLETED}
-        newest = max(completed, default=0)
-        unfinished = (pk for pk in imports.values() if pk < newest and pk not in completed)
-        return cls(owner_id, newest, tuple(unfinished))
+    def of(cls, owner_id: int, business: str | None = None) -> Self:
+        """All of the owner's records, or those that count in a report on `business`."""
+        imports = list(Import.objects.filter(owner=owner_id))
+        wanted = {
+            i.task_id: i.pk for i in imports if business is None or i.only_for in ("", business)
+        }
+        tasks = bus.snapshots(owner_id, list(wanted)).values()
+        counted = {wanted[task.id] for task in tasks if task.status is Status.COMPLETED}
+        newest = max(counted, default=0)
+        left_out = (i.pk for i in imports if i.pk < newest and i.pk not in counted)
+        return cls(owner_id, newest, tuple(left_out))
 
     def records(self) -> QuerySet[Record]:
         return Record.objects.filter(self.counts(), owner=self.owner_id)
@@ -42,4 +46,4 @@ class Archive:
         return Source.objects.filter(self._completed("upload_id"))
 
     def _completed(self, field: str) -> Q:
-        return Q(**{f"{field}__lte": self.newest}) & ~Q(**{f"{field}__in": self.unfinished})
+        return Q(**{f"{field}__lte": self.newest}) & ~Q(**{f"{field}__in": self.left_out})

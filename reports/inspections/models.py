@@ -15,6 +15,7 @@ class Import(models.Model):
     owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
     task_id = models.UUIDField(unique=True)
     name = models.TextField(_("file"))
+    only_for = models.TextField(blank=True)  # a business; keeps fictional records from real ones
 
     def __str__(self) -> str:
         return self.name

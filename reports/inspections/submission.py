@@ -14,7 +14,10 @@ from tasks import bus
 from tasks.events import Idempotency, TaskRequested
 
 
-def submit(owner_id: int, file: "File[Any]", idempotency: Idempotency | None = None) -> UUID:
+def submit(
+    owner_id: int, file: "File[Any]", idempotency: Idempotency | None = None, only_for: str = ""
+) -> UUID:
+    """With `only_for`, the records count in reports on that business and in no others."""
     task_id = uuid4()
     # A database stores no half of a surrogate pair, which stands for a stray byte in a name.
     name = PurePath(file.name or "").name.encode(errors="replace").decode()
@@ -30,7 +33,7 @@ def submit(owner_id: int, file: "File[Any]", idempotency: Idempotency | None = N
     try:
         with transaction.atomic():
             bus.publish(request)
-            Import.objects.create(owner_id=owner_id, task_id=task_id, name=name)
+            Import.objects.create(owner_id=owner_id, task_id=task_id, name=name, only_for=only_for)
     except Exception:
         staging.discard(task_id)
         raise

@@ -23,9 +23,8 @@ class _Mention(NamedTuple):
     item: str
 
 
-def business_history(owner_id: int, name: str, items: Sequence[str] = ()) -> BusinessHistory:
+def business_history(archive: Archive, name: str, items: Sequence[str] = ()) -> BusinessHistory:
     """`items` are the names of the items that have failed now."""
-    archive = Archive.of(owner_id)
     mentions = _mentions(archive, name)
     own = [mention for mention in mentions if not mention.misused]
     own_samples = {mention.sample for mention in own}

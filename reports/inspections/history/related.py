@@ -15,10 +15,9 @@ CASES = 5
 
 
 def related_cases(
-    owner_id: int, items: Sequence[str], food_name: str, food_category: str = ""
+    archive: Archive, items: Sequence[str], food_name: str, food_category: str = ""
 ) -> tuple[RelatedCases, ...]:
     """One answer per item name, in order."""
-    archive = Archive.of(owner_id)
     circles = {scope.match: scope.condition for scope in scopes(archive, food_name, food_category)}
     circles[Match.ITEM] = Q()
     return tuple(_related(archive, item, circles) for item in items)

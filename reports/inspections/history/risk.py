@@ -25,9 +25,8 @@ class _Group(NamedTuple):
     samples: int
 
 
-def risk_history(owner_id: int, food_name: str, food_category: str = "") -> tuple[FoodRisk, ...]:
+def risk_history(archive: Archive, food_name: str, food_category: str = "") -> tuple[FoodRisk, ...]:
     """By food name, then by category: those of the two that match any record."""
-    archive = Archive.of(owner_id)
     return tuple(
         _Survey(archive, scope).risk() for scope in scopes(archive, food_name, food_category)
     )

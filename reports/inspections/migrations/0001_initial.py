@@ -24,6 +24,7 @@ class Migration(migrations.Migration):
                 ),
                 ("task_id", models.UUIDField(unique=True)),
                 ("name", models.TextField(verbose_name="file")),
+                ("only_for", models.TextField(blank=True)),
                 (
                     "owner",
                     models.ForeignKey(

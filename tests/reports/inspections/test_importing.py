@@ -1,6 +1,5 @@
 import json
 import os
-from pathlib import Path
 from uuid import UUID, uuid4
 
 import pytest
@@ -9,7 +8,9 @@ from django.core.files.storage import default_storage
 from django.core.management import CommandError, call_command
 from django.test import Client
 
+from config.demo import SAMPLES
 from reports.inspections import history, reading, staging, storing
+from reports.inspections.archive import Archive
 from reports.inspections.models import Import, Mention, Record
 from tasks import bus, waiting
 from tasks.events import CancelRequested, HousekeepingDue
@@ -31,7 +32,7 @@ def counts(task):
 
 
 def failures(owner):
-    return history.business_history(owner.id, "示例食品有限公司").failed
+    return history.business_history(Archive.of(owner.id), "示例食品有限公司").failed
 
 
 def wait_for_erasure(owner):
@@ -95,7 +96,7 @@ def test_a_cancelled_import_counts_for_nothing_until_it_is_retried(imported, own
         patch.setattr(storing, "store", store_and_cancel)
         cancelled = imported(*FIVE)
     assert (cancelled["status"], Record.objects.exists()) == ("cancelled", True)
-    assert not history.has_records(owner.id)
+    assert not Archive.of(owner.id).records().exists()
     assert counts(imported(*FIVE[:1])) == (1, 0)
     assert failures(owner).total == 1
     assert counts(owner.wait(owner.post(f"/tasks/{cancelled['id']}/retry"))) == (4, 1)
@@ -137,7 +138,7 @@ def test_staff_search_only_their_own_records_and_change_none(imported, owner, st
 
 def test_the_command_goes_on_after_a_bad_file(owner, tmp_path, capsys):
     (tmp_path / "bad.csv").write_text("a,b\n")
-    sample = Path(history.__file__).parents[1] / "samples" / "history.csv"
+    sample = SAMPLES / "history.csv"
     with pytest.raises(CommandError, match="1 of 2"):
         call_command("import", tmp_path / "bad.csv", sample, user="owner")
     printed = capsys.readouterr()

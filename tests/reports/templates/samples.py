@@ -10,7 +10,7 @@ import typst
 from lxml import html
 from markdown_it import MarkdownIt
 
-SAMPLE = json.loads((files("reports.food_safety") / "example.json").read_bytes())
+SAMPLE = json.loads((files("config") / "demo/samples/report-input.json").read_bytes())
 KEYS = ["analysis", "risk_history", "related_cases", "inspection_summary", "production_process"]
 FORMATS = ["md", "html", "docx", "pdf"]
 

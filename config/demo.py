@@ -1,2 +1,0 @@
-def run(address: object) -> None:
-    pass
