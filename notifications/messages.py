@@ -1,15 +1,17 @@
 """An event as clients see it, with a sentence in the reader's language."""
 
 from datetime import datetime
-from typing import Self
+from typing import Annotated, Self
 from uuid import UUID
 
 from django.utils.translation import gettext as _
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from tasks import events
 from tasks.events import TaskEvent
 from tasks.http import ErrorOut, Progress
+
+Cursor = Annotated[int, Field(ge=0, lt=2**63)]
 
 
 class EventOut(BaseModel):

@@ -1,5 +1,6 @@
 from django import template
 
+from notifications import inbox
 from notifications.middleware import CURSOR
 from tasks import bus
 from tasks.http import owner_of
@@ -15,4 +16,4 @@ def log_cursor(context: template.RequestContext) -> str:
 
 @register.simple_tag(takes_context=True)
 def unread_count(context: template.RequestContext) -> int:
-    return 0
+    return inbox.unread(owner_of(context.request))

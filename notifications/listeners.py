@@ -1,0 +1,33 @@
+"""The flow of a webhook.
+
+    TaskEnded ─▶ endings past the webhook's cursor ─▶ Deliver, one task each ─▶ a signed POST
+
+The event is only a wake-up. If a crash swallows it, the next start finds the ending in the log.
+"""
+
+from notifications.models import Delivery, Webhook
+from notifications.webhooks import queueing, sending
+from tasks import bus
+from tasks.events import HousekeepingDue, Output, Run, TaskEnded, Value
+
+
+@bus.listens(TaskEnded)
+def queue_deliveries(event: TaskEnded) -> None:
+    behind = Webhook.objects.filter(owner=event.owner_id, active=True, cursor__lt=event.cursor)
+    for webhook_id in behind.values_list("pk", flat=True):
+        queueing.catch_up(webhook_id)
+
+
+@bus.listens(HousekeepingDue)
+def queue_what_a_crash_left(event: HousekeepingDue) -> None:
+    for webhook_id in Webhook.objects.filter(active=True).values_list("pk", flat=True):
+        queueing.catch_up(webhook_id)
+    queueing.forget_old()
+
+
+@bus.handles(queueing.Deliver)
+def deliver(job: queueing.Deliver, run: Run) -> Output:
+    # A deleted webhook takes its deliveries with it, and then nothing is left to send.
+    if delivery := Delivery.objects.select_related("webhook").filter(pk=run.task_id).first():
+        sending.send(delivery, run)
+    return Output(Value())
