@@ -91,7 +91,12 @@ def _replay(owner_id: int, after: int) -> list[TaskEvent]:
         connections.release()
 
 
-def _advance(owner_id: int, head: int) -> None:
+def followers() -> int:
+    return sum(feed.followers for feeds in list(_feeds.values()) for feed in list(feeds.values()))
+
+
+def advance(owner_id: int, head: int) -> None:
+    """Wake the owner's followers, from any thread."""
     for feed in list(_feeds.get(owner_id, {}).values()):
         if head > feed.head:
             feed.loop.call_soon_threadsafe(feed.advance, head)
@@ -99,7 +104,7 @@ def _advance(owner_id: int, head: int) -> None:
 
 @listens(TaskEvent)
 def wake_followers(event: TaskEvent) -> None:
-    _advance(event.owner_id, event.cursor)
+    advance(event.owner_id, event.cursor)
 
 
 @listens(ServerStopping)
@@ -112,7 +117,7 @@ def dismiss_followers(event: ServerStopping) -> None:
 def _poll() -> None:
     followed = [owner_id for owner_id, feeds in list(_feeds.items()) if feeds]
     for owner_id, ledger in Ledger.objects.in_bulk(followed).items():
-        _advance(owner_id, ledger.cursor)
+        advance(owner_id, ledger.cursor)
 
 
 @cache
