@@ -9,9 +9,9 @@ from dataclasses import dataclass
 from reports.document import Block, Document, Heading, Paragraph, Source, Table, sources_of
 from reports.wording import Wording, spans
 
-EXAMPLE_ROWS = 3
 # In digits, of which a Chinese character takes two.
 LINE_WIDTH, SHORT_COLUMN, NARROWEST, CELL_PADDING = 86, 15, 11, 3
+UNBROKEN = re.compile("[!-~]{1,17}")  # a longer run is broken anywhere
 # XML, and so DOCX, cannot hold these.
 UNPRINTABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
@@ -65,7 +65,6 @@ class Layout:
         key, places = (
             ("source.rows", source.rows) if source.rows else ("source.pages", source.pages)
         )
-        places = places[:EXAMPLE_ROWS] if source.among else places
         text = self.say(key, count=len(places), list=self.say.ranges(places))
         return self.say("source.among", text=text, total=source.among) if source.among else text
 
@@ -87,10 +86,15 @@ def column_shares(grid: Sequence[Sequence[str]]) -> list[float]:
     left = LINE_WIDTH - sum(need for need in needs if need <= SHORT_COLUMN)
     wrapping = sum(need**0.7 for need in needs if need > SHORT_COLUMN)
     widths = [
-        need if need <= SHORT_COLUMN else max(min(need, left * need**0.7 / wrapping), NARROWEST)
-        for need in needs
+        need if need <= SHORT_COLUMN else max(min(need, left * need**0.7 / wrapping), _least(cells))
+        for need, cells in zip(needs, zip(*grid, strict=True), strict=True)
     ]
     return [width / sum(widths) for width in widths]
+
+
+def _least(cells: Iterable[str]) -> int:
+    words = (word for cell in cells for word in UNBROKEN.findall(cell))
+    return max(NARROWEST, max(map(len, words), default=0) + CELL_PADDING)
 
 
 def _width(text: str) -> int:

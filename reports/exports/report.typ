@@ -9,7 +9,8 @@
 // The bundled font has one weight, so bold is drawn with an outline.
 #let bold(body, fill: ink) = text(fill: fill, stroke: 0.028em + fill, body)
 #let mark(citation) = if citation != "" {
-  sym.wj + super(typographic: false, size: 0.72em, text(rgb("#2f6690"), citation))
+  let unbroken = citation.replace("–", "–" + sym.wj)
+  sym.wj + super(typographic: false, size: 0.72em, text(rgb("#2f6690"), unbroken))
 }
 #let passage(it) = it.text + mark(it.mark)
 

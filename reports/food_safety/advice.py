@@ -6,7 +6,7 @@ from typing import ClassVar
 
 from reports.document import Block, Bullets, Heading, Paragraph, Passage, Row, Source, Table
 from reports.drafting.parts import Excerpt, Material, Part, PartJob, Prose, excerpts_of
-from reports.food_safety.findings import assess, finding, with_unit
+from reports.food_safety.findings import assess, finding, glossed, result_and_limit
 from reports.food_safety.notes import catalogue as notes
 from reports.food_safety.notes.values import NoteView, Stage
 from reports.food_safety.sample import FailedItem
@@ -40,7 +40,7 @@ class AnalyseItem(AdviceJob, frozen=True):
             "has_notes": bool(note),
             **assessment.model_dump(mode="json"),
         }
-        facts = self._facts(assessment, note)
+        facts = self._facts(assessment)
         part = Part(label=self.label, facts=facts, data={"items": [entry]})
         if assessment.verdict is Verdict.WITHIN_LIMIT:
             return Material(part=part, needs_prose=False)
@@ -59,18 +59,15 @@ class AnalyseItem(AdviceJob, frozen=True):
             built_in=prose,
         )
 
-    def _facts(self, assessment: Assessment, note: NoteView | None) -> tuple[Block, ...]:
+    def _facts(self, assessment: Assessment) -> tuple[Block, ...]:
         say, item = self.say, self.item
-        # An English reader is told what a Chinese name means, and the other way round.
-        gloss = note.name if note and note.name.isascii() != item.name.isascii() else ""
         cells = (
-            with_unit(assessment.result, item.unit, say),
-            with_unit(assessment.limit, item.unit, say),
+            *result_and_limit(assessment, item.unit, say),
             say(f"verdict.{assessment.verdict}"),
         )
         columns = tuple(say(f"analysis.columns.{key}") for key in ("result", "limit", "finding"))
         blocks: list[Block] = [
-            Heading(text=f"{item.name} · {gloss}" if gloss else item.name),
+            Heading(text=glossed(item.name, say)),
             Table(columns=columns, rows=(Row(cells=cells, sources=self.sources),)),
         ]
         if text := finding(assessment, say):

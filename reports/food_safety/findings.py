@@ -3,8 +3,11 @@
 from collections.abc import Iterator
 from decimal import Decimal
 
+from reports.food_safety.notes import catalogue as notes
 from reports.food_safety.sample import FailedItem
-from reports.inspections.measures import Assessment, PlanCount, Verdict, compare
+from reports.inspections.measures import Assessment, Flag, PlanCount, Verdict, compare
+from reports.inspections.measures.notation import raised
+from reports.summaries.languages import HAN
 from reports.wording import Wording
 
 
@@ -25,6 +28,8 @@ def _sentences(assessment: Assessment, say: Wording) -> Iterator[str]:
             yield say("finding.within")
         case Assessment(verdict=Verdict.PROHIBITED_FOUND):
             yield say("finding.prohibited")
+            if assessment.value is not None:
+                yield say("finding.amount", value=measured(assessment.value, assessment.unit))
         case Assessment(plan=PlanCount() as plan):
             yield from _plan(plan, assessment.unit, say)
         case Assessment(
@@ -51,7 +56,22 @@ def measured(value: Decimal, unit: str) -> str:
     return f"{value:f}{' ' if unit[:1].isalpha() else ''}{unit}"
 
 
-def with_unit(typed: str, unit: str, say: Wording) -> str:
+def glossed(item_name: str, say: Wording) -> str:
+    """An English reader is told what a Chinese name means, and the other way round."""
+    note = notes.find(item_name)
+    known_as = note.name.read(say.language) if note else ""
+    is_foreign = known_as and bool(HAN.search(known_as)) != bool(HAN.search(item_name))
+    return f"{item_name} · {known_as}" if is_foreign else item_name
+
+
+def result_and_limit(assessment: Assessment, unit: str, say: Wording) -> tuple[str, str]:
+    """As typed, but each in its own place and without a web page's markup."""
+    typed = (assessment.result, assessment.limit)
+    result, limit = reversed(typed) if Flag.SWAPPED in assessment.flags else typed
+    return _with_unit(raised(result), unit, say), _with_unit(raised(limit), unit, say)
+
+
+def _with_unit(typed: str, unit: str, say: Wording) -> str:
     """A result or limit as typed, and its unit where that stood in a column of its own."""
     if typed[-1:].isdigit() and unit.strip("/- ") and unit.casefold() not in typed.casefold():
         return f"{typed} {unit}"

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
 from reports.document import Bar, Block, Chart, Heading, Paragraph, Row, Source, Table
-from reports.food_safety.findings import measured, with_unit
+from reports.food_safety.findings import glossed, measured, result_and_limit
 from reports.inspections.history.facts import (
     BusinessHistory,
     Case,
@@ -79,14 +79,15 @@ def _periods(risk: FoodRisk, say: Wording) -> Table:
 
 def cases(found: Sequence[RelatedCases], say: Wording) -> Iterator[Block]:
     for related in found:
-        yield Heading(text=related.item)
-        if related.total:
-            cited = Count(total=related.total, rows=[each.case.source for each in related.cases])
-            yield Paragraph(text=say("cases.total", count=related.total), sources=_cite(cited))
+        yield Heading(text=glossed(related.item, say))
+        if not related.total:
+            yield Paragraph(text=say("cases.none"))
+            continue
+        text = say("cases.total", count=related.total) if related.cases else say("cases.only_this")
+        yield Paragraph(text=text, sources=_cite(Count(total=related.total, rows=related.rows)))
+        if related.cases:
             keys = ("date", "food", "producer", "result", "limit")
             yield _table(keys, (_related(each.case, say) for each in related.cases), say)
-        else:
-            yield Paragraph(text=say("cases.none"))
 
 
 def _related(case: Case, say: Wording) -> Row:
@@ -105,15 +106,13 @@ def business(name: str, record: BusinessHistory, say: Wording) -> Iterator[Block
         yield Heading(text=say("business.latest"))
         latest = [inspection.case for inspection in record.inspections]
         del latest[sum(not case.passed for case in latest) + PASSED_SHOWN :]
-        rows = (
-            _row(
-                case,
-                (say("business.passed") if case.passed else case.item, *_figures(case, say)),
-                say,
-            )
-            for case in latest
-        )
+        rows = (_inspection(case, say) for case in latest)
         yield _table(("date", "food", "item", "result", "limit"), rows, say)
+
+
+def _inspection(case: Case, say: Wording) -> Row:
+    item = say("business.passed") if case.passed else glossed(case.item, say)
+    return _row(case, (item, *_figures(case, say)), say)
 
 
 def _own_record(record: BusinessHistory, say: Wording) -> Iterator[Block]:
@@ -124,8 +123,11 @@ def _own_record(record: BusinessHistory, say: Wording) -> Iterator[Block]:
     if record.passed.total:
         sentences.append(say("risk.passed", count=record.passed.total))
     yield Paragraph(text=say.sentences(*sentences), sources=_cite(record.failed, record.passed))
+    for key, echo in (("present", record.present), ("listed_twice", record.listed_twice)):
+        if echo.total:
+            yield Paragraph(text=say(f"business.{key}", count=echo.total), sources=_cite(echo))
     for item in record.repeated:
-        text = say("business.repeated", item=item.name, count=item.failures.total)
+        text = say("business.repeated", item=glossed(item.name, say), count=item.failures.total)
         yield Paragraph(tone="warning", text=text, sources=_cite(item.failures))
     if record.items:
         if not record.repeated:
@@ -134,17 +136,20 @@ def _own_record(record: BusinessHistory, say: Wording) -> Iterator[Block]:
 
 
 def _item_counts(items: Iterable[ItemCount], say: Wording) -> Table:
-    rows = (Row(cells=(i.name, str(i.failures.total)), sources=_cite(i.failures)) for i in items)
+    rows = (
+        Row(cells=(glossed(item.name, say), str(item.failures.total)), sources=_cite(item.failures))
+        for item in items
+    )
     return _table(("item", "failures"), rows, say)
 
 
 def _figures(case: Case, say: Wording) -> tuple[str, str]:
     if (found := case.assessment) is None:
         return "", ""
-    result = found.result
-    if found.value is not None and result.replace(".", "").isdigit():
+    result, limit = result_and_limit(found, found.unit, say)
+    if found.value is not None and found.result.replace(".", "").isdigit():
         result = measured(found.value, found.unit)  # its own unit stood in another column
-    return result, with_unit(found.limit, found.unit, say)
+    return result, limit
 
 
 def _row(case: Case, further: Iterable[str], say: Wording) -> Row:

@@ -12,6 +12,7 @@ from reports.food_safety import history_text
 from reports.food_safety.sample import Sample
 from reports.inspections import history
 from reports.inspections.archive import Archive
+from reports.inspections.sheets.dates import read_date
 from tasks.events import Run
 
 
@@ -28,8 +29,20 @@ class HistoryJob(PartJob, frozen=True):
     def look_up(self, archive: Archive) -> Material: ...
 
     @property
-    def item_names(self) -> list[str]:
-        return list(dict.fromkeys(item.name for item in self.sample.items))
+    def present(self) -> list[history.Failure]:
+        sample = self.sample
+        return [
+            history.Failure(
+                number=sample.sample_number,
+                food=sample.food_name,
+                date=read_date(sample.sampling_date)[0],
+                item=item.name,
+                result=item.result,
+                limit=item.limit,
+                unit=item.unit,
+            )
+            for item in sample.items
+        ]
 
 
 class ReviewFoodHistory(HistoryJob, frozen=True):
@@ -45,8 +58,12 @@ class FindRelatedCases(HistoryJob, frozen=True):
     kind: ClassVar[str] = "report.related_cases"
 
     def look_up(self, archive: Archive) -> Material:
-        food, category = self.sample.food_name, self.sample.food_category
-        related = history.related_cases(archive, self.item_names, food, category)
+        sample = self.sample
+        now, twice = history.find_echoes(archive, sample.enterprise_name, self.present)
+        items = list(dict.fromkeys(item.name for item in sample.items))
+        related = history.related_cases(
+            archive, items, sample.food_name, sample.food_category, unlisted=now | twice
+        )
         data: JsonValue = [each.model_dump(mode="json") for each in related]
         found = any(each.total for each in related)
         return _material(history_text.cases(related, self.say), {"items": data}, found=found)
@@ -57,7 +74,7 @@ class ReviewBusinessHistory(HistoryJob, frozen=True):
 
     def look_up(self, archive: Archive) -> Material:
         name = self.sample.enterprise_name
-        record = history.business_history(archive, name, self.item_names)
+        record = history.business_history(archive, name, self.present)
         blocks = history_text.business(name, record, self.say)
         found = bool(record.failed.total or record.passed.total)
         return _material(blocks, record.model_dump(mode="json"), found=found)

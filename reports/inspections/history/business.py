@@ -4,11 +4,13 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from django.db.models import QuerySet
+
 from reports.inspections.archive import Archive
-from reports.inspections.history import citing
+from reports.inspections.history import citing, echoes
 from reports.inspections.history.facts import BusinessHistory, Count, Inspection, ItemCount
 from reports.inspections.items import business_key, item_key
-from reports.inspections.models import Mention, business_of
+from reports.inspections.models import Mention, Record, business_of
 from reports.inspections.parties import Role
 
 LISTED = 20
@@ -23,44 +25,68 @@ class _Mention(NamedTuple):
     item: str
 
 
-def business_history(archive: Archive, name: str, items: Sequence[str] = ()) -> BusinessHistory:
-    """`items` are the names of the items that have failed now."""
+def business_history(
+    archive: Archive, name: str, present: Sequence[echoes.Failure] = ()
+) -> BusinessHistory:
+    """`present` are the items that have failed now."""
     mentions = _mentions(archive, name)
     own = [mention for mention in mentions if not mention.misused]
     own_samples = {mention.sample for mention in own}
     failed = [mention for mention in own if mention.failed]
     passed = [mention for mention in own if not mention.failed]
-    by_item = defaultdict(list)
-    for mention in failed:
-        by_item[mention.item].append(mention)
-    by_item.pop("", None)
+    now, twice = find_echoes(archive, name, present)
+    earlier = [mention for mention in failed if mention.record not in now | twice]
+    by_item = _by_item(earlier)
     ranked = sorted(by_item, key=lambda key: (-len({m.sample for m in by_item[key]}), key))
-    asked = [key for key in dict.fromkeys(map(item_key, items)) if key in by_item]
+    asked = [key for key in dict.fromkeys(item_key(f.item) for f in present) if key in by_item]
     return BusinessHistory(
         failed=_samples(archive, failed),
         passed=_samples(archive, passed),
         failed_as_producer=_samples(archive, (m for m in failed if m.role != Role.SELLER)),
         failed_as_seller=_samples(archive, (m for m in failed if m.role == Role.SELLER)),
         misused=_samples(archive, (m for m in mentions if m.sample not in own_samples)),
+        present=_samples(archive, (m for m in failed if m.record in now)),
+        listed_twice=_samples(archive, (m for m in failed if m.record in twice)),
         items=tuple(_item(archive, key, by_item[key]) for key in ranked[: citing.ITEMS]),
         repeated=tuple(_item(archive, key, by_item[key]) for key in asked),
-        inspections=_inspections(archive, failed + passed),
+        inspections=_inspections(archive, earlier + passed),
     )
 
 
-def _mentions(archive: Archive, name: str) -> list[_Mention]:
-    """The latest first."""
+def find_echoes(
+    archive: Archive, name: str, present: Sequence[echoes.Failure]
+) -> tuple[set[int], set[int]]:
+    """The business's records of the present failures, and those that repeat another import's."""
+    failures = _naming(archive, name).filter(record__failed=True).values("record")
+    records = list(Record.objects.filter(pk__in=failures).order_by("pk"))
+    now = echoes.of_present(records, present)
+    return now, set(echoes.listed_twice(records)) - now
+
+
+def _naming(archive: Archive, name: str) -> QuerySet[Mention]:
     business = business_of(archive.owner_id, business_key(name))
-    mentions = Mention.objects.filter(archive.counts("record__"), business=business)
-    rows = mentions.order_by("-record__month", "-record__date", "record").values_list(
+    return Mention.objects.filter(archive.counts("record__"), business=business)
+
+
+def _mentions(archive: Archive, name: str) -> list[_Mention]:
+    latest_first = _naming(archive, name).order_by("-record__month", "-record__date", "record")
+    rows = latest_first.values_list(
         "record", "role", "misused", "record__sample", "record__failed", "record__item_key"
     )
     return [_Mention(*row) for row in rows]
 
 
+def _by_item(mentions: Iterable[_Mention]) -> dict[str, list[_Mention]]:
+    by_item = defaultdict(list)
+    for mention in mentions:
+        if mention.item:
+            by_item[mention.item].append(mention)
+    return by_item
+
+
 def _samples(archive: Archive, mentions: Iterable[_Mention]) -> Count:
     records = {mention.sample: mention.record for mention in mentions}
-    return citing.count(archive, len(records), records.values())
+    return citing.count(archive, len(records), list(records.values()))
 
 
 def _item(archive: Archive, key: str, mentions: Iterable[_Mention]) -> ItemCount:

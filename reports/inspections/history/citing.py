@@ -1,13 +1,17 @@
 """Leads from records back to the rows that they were read from."""
 
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+from django.db.models import QuerySet
 
 from reports.inspections.archive import Archive
 from reports.inspections.history.facts import Case, Citation, Count, ItemCount
 from reports.inspections.models import Record
 from reports.inspections.parties import tells_of_misuse
 
-CITED = 10  # rows that a count names, at most
+CITED_IN_FULL = 50  # a count up to this names all its rows
+EXAMPLES = 5  # and a larger one so many
 ITEMS = 10  # kinds of item that a history lists, at most
 
 
@@ -24,14 +28,19 @@ def citations(archive: Archive, record_ids: Iterable[int]) -> tuple[Citation, ..
     return tuple(found[pk] for pk in ids if pk in found)
 
 
-def count(archive: Archive, total: int, record_ids: Iterable[int]) -> Count:
-    return Count(total=total, rows=citations(archive, list(record_ids)[:CITED]))
+def count(archive: Archive, total: int, record_ids: Sequence[int] | QuerySet[Record, int]) -> Count:
+    return Count(total=total, rows=citations(archive, record_ids[: rows_to_cite(total)]))
+
+
+def rows_to_cite(total: int) -> int:
+    return total if total <= CITED_IN_FULL else EXAMPLES
 
 
 def item_count(key: str, failures: Count) -> ItemCount:
     cited = Record.objects.filter(pk__in=[row.record_id for row in failures.rows])
-    names = (" ".join(record.item_name.split()) for record in cited.only("item"))
-    return ItemCount(name=min(names, key=len, default=key), key=key, failures=failures)
+    names = Counter(" ".join(record.item_name.split()) for record in cited.only("item"))
+    usual = min(names, key=lambda name: (-names[name], len(name), name), default=key)
+    return ItemCount(name=usual, key=key, failures=failures)
 
 
 def cases(archive: Archive, record_ids: Iterable[int]) -> list[Case]:

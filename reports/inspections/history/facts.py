@@ -19,7 +19,7 @@ class Citation(Value, frozen=True):
 
 
 class Count(Value, frozen=True):
-    """`rows` holds a few of the rows that were counted; `total` is exact."""
+    """`rows` holds a row for each that was counted, or of a large `total` only examples."""
 
     total: int = 0
     rows: tuple[Citation, ...] = ()
@@ -35,7 +35,7 @@ class Rate(Value, frozen=True):
 
 
 class ItemCount(Value, frozen=True):
-    name: str  # as one of its rows spells it
+    name: str  # as most of its cited rows spell it
     key: str  # `item_key(name)`
     failures: Count
 
@@ -58,6 +58,7 @@ class Trend(StrEnum):
 
 class Match(StrEnum):
     FOOD = "food"  # the name ends alike: 香脆花生酥 is a 花生酥
+    KIND = "kind"  # for a related case: only the last characters of the name are alike
     CATEGORY = "category"
     ITEM = "item"  # for a related case: the same item, in another kind of food
 
@@ -100,7 +101,8 @@ class RelatedCase(Value, frozen=True):
 
 class RelatedCases(Value, frozen=True):
     item: str  # as it was asked for
-    total: int  # earlier failures of this item, in any food
+    total: int  # failures of this item, in any food
+    rows: tuple[Citation, ...]  # as in a `Count`
     cases: tuple[RelatedCase, ...]  # the most alike, then the latest
 
 
@@ -117,6 +119,9 @@ class BusinessHistory(Value, frozen=True):
     failed_as_producer: Count = Count()  # as maker, or as the one it was made for
     failed_as_seller: Count = Count()
     misused: Count = Count()  # its name was misused: these are in no other count
+    # Both are among `failed`, and in none of what follows them.
+    present: Count = Count()  # the sample that the report is about
+    listed_twice: Count = Count()  # a failure that another import holds under another date
     items: tuple[ItemCount, ...] = ()  # the most frequent, first; a total over 1 is a repeat
     repeated: tuple[ItemCount, ...] = ()  # the items asked about that it has failed before
     inspections: tuple[Inspection, ...] = ()  # the latest, failures first

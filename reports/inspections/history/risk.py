@@ -73,9 +73,10 @@ class _Survey:
 
     def _samples(self, groups: Sequence[_Group], *, failed: bool) -> Count:
         groups = [group for group in groups if group.failed == failed]
-        latest = groups[-citing.CITED :]
+        total = sum(group.samples for group in groups)
+        latest = groups[-citing.rows_to_cite(total) :]
         return self._cited(
-            sum(group.samples for group in groups),
+            total,
             [group.key for group in latest],
             month__in={group.month for group in latest},
             failed__in=[failed],  # unlike a bare boolean, SQLite looks this up in the index
@@ -94,16 +95,19 @@ class _Survey:
         return items, len(ranked) - len(items)
 
     def _item(self, item: str, counts: dict[object, int]) -> ItemCount:
-        keys = list(counts)[: citing.CITED]
-        failures = self._cited(sum(counts.values()), keys, item_key=item, failed=True)
+        total = sum(counts.values())
+        keys = list(counts)[: citing.rows_to_cite(total)]
+        failures = self._cited(total, keys, item_key=item, failed=True)
         return citing.item_count(item, failures)
 
     def _cited(self, total: int, keys: Sequence[object], **lookups: object) -> Count:
         if not total:
             return Count()
         records = self.archive.records().filter(**{f"{self.scope.column}__in": keys}, **lookups)
-        ids = records.values_list("pk", flat=True)[: citing.CITED]
-        return citing.count(self.archive, total, sorted(ids))
+        rows = records.values_list("sample", "pk")
+        cited = rows if total <= citing.CITED_IN_FULL else rows[: citing.EXAMPLES]
+        first_of_sample = dict(sorted(cited, reverse=True))
+        return citing.count(self.archive, total, sorted(first_of_sample.values()))
 
 
 def _rate(groups: Sequence[_Group]) -> Rate | None:

@@ -24,6 +24,21 @@ def scopes(archive: Archive, food_name: str, category: str) -> list[Scope]:
     return [scope for scope in found if scope]
 
 
+def circles(archive: Archive, food_name: str, category: str) -> list[tuple[Match, Q]]:
+    """From this food to any. For 小磨芝麻油, a 芝麻油 comes before its category, and a 油 after."""
+    known = {scope.match: scope.condition for scope in scopes(archive, food_name, category)}
+    key = food_key(food_name)
+    kind, kindred = (None if key[-n:].isascii() else _ends_in(key[-n:]) for n in (2, 1))
+    widening = (
+        (Match.FOOD, known.get(Match.FOOD)),
+        (Match.KIND, kind),
+        (Match.CATEGORY, known.get(Match.CATEGORY)),
+        (Match.KIND, kindred),
+        (Match.ITEM, Q()),
+    )
+    return [(match, circle) for match, circle in widening if circle is not None]
+
+
 def _by_name(archive: Archive, name: str) -> Scope | None:
     """A food's name ends in its kind. Failing 香脆花生酥, a record of plain 花生酥 will do."""
     key = food_key(name)

@@ -11,6 +11,7 @@ UNIT = r"(?:[^\W\d_]|[%‰°/])[\w%‰°/.·]*"
 BLANKS = frozenset({"", "/", "//", "\\", "-", "--", "—", "——", "无"})
 
 _SUPERSCRIPT = re.compile(r"(?:<sup>(-?\d+)</sup>|(?<=10)([⁻⁰¹²³⁴-⁹]+))(\d?)", re.IGNORECASE)
+_RAISE = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 _THOUSANDS = re.compile(r"(?<![\d.×^])(?<!\d[,\s])[1-9]\d{0,2}(?:[, \xa0]\d{3}){1,2}(?![,\s]?\d)")
 _FLATTENED = re.compile(r"(?<=×10)(-?[1-9]\d?)(?![\d.])")
 _REWRITES = [
@@ -36,6 +37,11 @@ def tidy(text: str) -> str:
     for pattern, replacement in _REWRITES:
         text = pattern.sub(replacement, text)
     return text.strip(";,。")
+
+
+def raised(text: str) -> str:
+    """For print: databases export the `10<sup>4</sup>` of their web pages."""
+    return _SUPERSCRIPT.sub(lambda m: m[1].translate(_RAISE) + m[3] if m[1] else m[0], text)
 
 
 def restore_exponents(text: str) -> str:

@@ -1,4 +1,7 @@
+from datetime import date
 from decimal import Decimal
+
+import pytest
 
 from reports.inspections import history
 from reports.inspections.archive import Archive
@@ -16,6 +19,18 @@ def rows(count):
     return sorted(citation.row for citation in count.rows)
 
 
+def failing_now(item, result="9mg/kg", number="", date=None):
+    return history.Failure(
+        number=number,
+        food="花生酥",
+        date=date,
+        item=item,
+        result=result,
+        limit="≤0.1mg/kg",
+        unit="",
+    )
+
+
 def test_without_imports_there_is_no_history(owner):
     assert not Archive.of(owner.id).records().exists()
     assert history.risk_history(Archive.of(owner.id), "花生酥", "糕点") == ()
@@ -31,7 +46,7 @@ def test_a_list_of_failures_gives_counts_of_samples_and_no_rate(imported, owner)
     assert (risk.failed.total, risk.rate, risk.undated) == (3, None, 1)
     assert [(i.name, rows(i.failures)) for i in risk.items] == [("酸值", [2, 4]), ("铅", [3, 5])]
     assert [(p.label, rows(p.failed), p.percent) for p in risk.periods] == [
-        ("2023-05", [2, 3], None),
+        ("2023-05", [2], None),
         ("2023-07", [4], None),
     ]
 
@@ -41,7 +56,7 @@ def test_a_rate_leaves_out_years_of_which_only_failures_are_known(imported, owne
     imported(*many(passed, 39, "2022-06-01"), *many(passed, 30, "2023-06-01"))
     imported(*many(failed, 10, "2023-01-01"))
     (risk,) = history.risk_history(Archive.of(owner.id), "", "糕点")
-    assert (risk.failed.total, len(risk.failed.rows)) == (41, 10)
+    assert (risk.failed.total, len(risk.failed.rows)) == (41, 41)
     assert (risk.rate.failed, risk.rate.samples, risk.rate.years) == (11, 80, (2022, 2023))
     assert [period.percent for period in risk.periods] == [None, Decimal("2.5"), 25]
     assert (risk.trend, risk.trend_of_rates) == ("rising", True)
@@ -78,6 +93,45 @@ def test_related_cases_go_from_the_same_food_to_any(imported, owner):
     ]
 
 
+def test_related_cases_prefer_a_food_of_the_same_kind_to_a_later_one(imported, owner):
+    foods = {"黑芝麻油": "2020-01-01", "大豆油": "2021-01-01", "青豆": "2022-01-01"}
+    imported(*(failed(food=food, category="", date=date) for food, date in foods.items()))
+    (related,) = history.related_cases(Archive.of(owner.id), ["铅"], "小磨芝麻油")
+    assert [each.case.food for each in related.cases] == list(foods)
+
+
+def test_a_count_cites_one_row_a_sample_and_a_large_one_only_examples(imported, owner):
+    two_items = (failed(item, number=str(n)) for n in range(12) for item in ("铅", "镉"))
+    imported(*two_items, *many(passed, 51, "2023-01-01"))
+    (risk,) = history.risk_history(Archive.of(owner.id), "花生酥")
+    assert [row // 2 for row in rows(risk.failed)] == list(range(1, 13))
+    assert (risk.passed.total, len(risk.passed.rows)) == (51, 5)
+
+
+def test_a_failure_that_two_sheets_list_is_no_repeat(imported, owner):
+    imported(failed(date="2023-05-01"), failed("镉", "检出", "不得检出"))
+    imported(failed("铅（以Pb计）", "300μg/kg", date="2023-06-20"), failed(date="2024-05-01"))
+    imported(failed("镉", "检出", "不得检出", date="2023-06-21"))
+    own = history.business_history(Archive.of(owner.id), BUSINESS)
+    assert (own.failed.total, own.listed_twice.total) == (4, 1)
+    assert {item.key: item.failures.total for item in own.items} == {"铅": 2, "镉": 2}
+
+
+@pytest.mark.parametrize(
+    ("now", "is_listed"),
+    [
+        (failing_now("铅", number="S1"), True),
+        (failing_now("铅", "0.30mg/kg"), True),
+        (failing_now("铅", "0.3mg/kg", number="S2"), False),
+        (failing_now("铅", "0.3mg/kg", date=date(2025, 1, 1)), False),
+    ],
+)
+def test_the_present_sample_is_no_repeat_of_itself(imported, owner, now, is_listed):
+    imported(failed(number="S1"))
+    own = history.business_history(Archive.of(owner.id), BUSINESS, [now])
+    assert (own.present.total, len(own.repeated)) == ((1, 0) if is_listed else (0, 1))
+
+
 def test_a_business_answers_for_each_role_but_not_for_misuse_of_its_name(imported, owner):
     imported(
         failed(),
@@ -88,7 +142,9 @@ def test_a_business_answers_for_each_role_but_not_for_misuse_of_its_name(importe
         passed(date="2022-01-01"),
         failed(producer=f"新{BUSINESS}"),
     )
-    own = history.business_history(Archive.of(owner.id), BUSINESS, ["铅（以Pb计）", "霉菌"])
+    own = history.business_history(
+        Archive.of(owner.id), BUSINESS, [failing_now("铅（以Pb计）"), failing_now("霉菌")]
+    )
     assert (own.failed.total, own.failed_as_producer.total, rows(own.failed_as_seller)) == (
         3,
         2,

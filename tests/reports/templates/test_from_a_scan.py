@@ -91,6 +91,45 @@ def test_figures_decide_only_where_no_verdict_was_read():
     assert scan.doubtful == ("unclear", "passed but over")
 
 
+def test_a_passed_row_with_a_cell_in_conflict_is_doubted():
+    passed = LEAD | {"item": "镉", "verdict": "pass", "result": ""}
+
+    scan = read(record(rows=[LEAD, passed], conflicts={"rows.2.result": ["0.1", "0.7"]}))
+
+    assert scan.doubtful == ("镉",)
+
+
+def test_an_item_that_only_the_conclusion_names_is_not_lost_without_a_word():
+    conclusion = (
+        "经抽样检验，铅（以Pb计），菌落总数、霉菌项目不符合GB 7099-2015要求，检验结论为不合格。"
+    )
+    moulds = LEAD | {"item": "霉菌计数"}
+
+    scan = read(record({"conclusion": conclusion}, [LEAD, moulds]))
+
+    assert scan.doubtful == ("菌落总数",)
+
+
+def test_a_correction_shows_in_the_next_report_and_lets_a_failed_one_be_retried(owner, write):
+    scan = {"scan.pdf": typeset(PAGE.replace("[食品名称], [花生酥], ", ""))}
+    batch = owner.wait(owner.upload("/ocr/batches", scan, doc_type="inspection_report"))
+    path = f"/ocr/batches/{batch['id']}"
+    (found,) = owner.get(path).json()["merged"]["records"]
+    failed = write(batch_id=batch["id"])["task"]
+    assert "food_name" in failed["error"]["message"]
+
+    for place, field, value in (
+        (found["place"], "food_name", "桃酥"),
+        (found["rows"][0]["place"], "result", "0.75"),
+    ):
+        owner.post(f"{path}/corrections", {"place": place, "field": field, "value": value})
+    owner.wait(owner.post(f"/tasks/{failed['id']}/retry"))
+
+    for report in (owner.get(f"/reports/{failed['id']}").json(), write(batch_id=batch["id"])):
+        (item,) = sections(report)["analysis"]["data"]["items"]
+        assert (report["subject"], item["ratio"]) == ("示例食品有限公司 · 桃酥", "3")
+
+
 def test_the_producer_stands_in_only_where_no_business_was_read():
     scan = read(record({"sampled_business": "", "producer": "示例食品厂"}))
 
@@ -117,6 +156,11 @@ def test_the_producer_stands_in_only_where_no_business_was_read():
             [record(rows=[LEAD | {"limit": ""}], conflicts={"rows.1.limit": ["≤0.2", "≤0.3"]})],
             "conflicting_input",
             "items (铅, limit)",
+        ),
+        (
+            [record(rows=[LEAD | {"verdict": ""}], conflicts={"rows.1.verdict": ["pass", "fail"]})],
+            "conflicting_input",
+            "items (铅, verdict)",
         ),
         ([record(), record({"report_number": "B2"})], "several_reports", "A1 (scan.pdf); B2"),
     ],
