@@ -1,7 +1,7 @@
 """Routes a connection to a stream, a static file or Django."""
 
 import os
-from typing import Any
+from typing import IO, Any
 
 import django
 
@@ -31,6 +31,10 @@ class Django(ASGIHandler):
         if settings.SECURE_SSL_REDIRECT:  # TLS ends at a proxy, whose header says if it was absent
             scope = {**scope, "scheme": "https"}
         await super().handle(scope, receive, send)
+
+    def create_request(self, scope: Any, body_file: IO[bytes]) -> Any:
+        # `config.server` has the body in a file already. ASGI's messages would copy it.
+        return super().create_request(scope, scope.get("spooled_body") or body_file)
 
     async def get_response_async(self, request: HttpRequest) -> HttpResponseBase:
         return await sync_to_async(self.get_response)(request)

@@ -1,21 +1,40 @@
 """The folder that holds an installation's data."""
 
+import fcntl
 import os
 import secrets
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 
 DATABASE = "scanwright.sqlite3"
 FILES = "files"
 SECRET_KEY = "secret.key"
+UPLOADS = "uploads"  # requests still arriving. The system's temporary folder may be in memory.
 
 
 def prepare(home: Path) -> None:
     """Create it for its owner's eyes only. SQLite gives its journal the database's permissions."""
     home.mkdir(mode=0o700, parents=True, exist_ok=True)
+    fcntl.flock(_use_lock(home), fcntl.LOCK_SH)  # waits for a restore to end
+    (home / UPLOADS).mkdir(mode=0o700, exist_ok=True)
     if not (home / DATABASE).exists():
         (home / DATABASE).touch(mode=0o600)
+
+
+def claim(home: Path) -> bool:
+    """Keep other processes out until this one ends. False if one is using the folder."""
+    try:
+        fcntl.flock(_use_lock(home), fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return True
+
+
+@cache
+def _use_lock(home: Path) -> int:
+    return os.open(home / "use.lock", os.O_RDWR | os.O_CREAT, 0o600)
 
 
 def secret_key(home: Path) -> str:

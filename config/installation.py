@@ -8,13 +8,16 @@ from django.contrib.auth.models import User
 from django.core.management import call_command
 from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
-from filelock import FileLock
+from django.db.models import Q
+
+from config.cluster.membership import one_at_a_time
+from tasks.events import Problem
 
 ADMIN = "admin"
 
 
 def migrate() -> None:
-    with FileLock(settings.SCANWRIGHT.home / "migrate.lock"):  # two commands may start together
+    with one_at_a_time():  # two commands may start together
         executor = MigrationExecutor(connection)
         if executor.migration_plan(executor.loader.graph.leaf_nodes()):
             print(f"Preparing {settings.SCANWRIGHT.home}", file=sys.stderr)
@@ -23,9 +26,15 @@ def migrate() -> None:
 
 def account(username: str) -> User:
     """The user of that name. A new one has no password; a new `admin` is a superuser."""
+    username = User.normalize_username(username)  # as the sign-in form does
     User._meta.get_field("username").clean(username, None)
     defaults = {"password": "!", "is_staff": username == ADMIN, "is_superuser": username == ADMIN}
-    return User.objects.get_or_create(username=username, defaults=defaults)[0]
+    user = User.objects.get_or_create(username=username, defaults=defaults)[0]
+    if not user.is_active:
+        raise Problem(
+            "user_inactive", "{name} is deactivated. Activate them in admin.", name=username
+        )
+    return user
 
 
 def give_password(user: User, password: str = "") -> str:
@@ -37,7 +46,9 @@ def give_password(user: User, password: str = "") -> str:
 
 
 def first_password() -> str | None:
-    """Give `admin` a password, unless some superuser can sign in already."""
-    if User.objects.filter(is_superuser=True).exclude(password__startswith="!").exists():
-        return None
-    return give_password(account(ADMIN))
+    """Give `admin` a password, unless they or some superuser have one already."""
+    with one_at_a_time():
+        admins = User.objects.filter(Q(is_superuser=True) | Q(username=ADMIN))
+        if admins.exclude(password__startswith="!", is_active=True).exists():
+            return None
+        return give_password(account(ADMIN))

@@ -1,11 +1,13 @@
 """Every error leaves as a problem document under `/api/`, and as a page elsewhere."""
 
 import logging
+import sys
 from collections.abc import Callable
 
 from django.conf import settings
 from django.core.exceptions import (
     BadRequest,
+    DisallowedHost,
     PermissionDenied,
     RequestDataTooBig,
     SuspiciousOperation,
@@ -15,7 +17,9 @@ from django.core.exceptions import (
 from django.http import Http404, HttpRequest, HttpResponse
 from django.http.multipartparser import MultiPartParserError
 from django.shortcuts import render
+from django.utils.encoding import escape_uri_path
 from ninja.errors import AuthenticationError, HttpError, ValidationError
+from pydantic import ByteSize
 
 from tasks import faults
 from tasks.events import Problem
@@ -33,9 +37,11 @@ CONTENT_SECURITY_POLICY = (
 def respond(request: HttpRequest, error: Exception) -> HttpResponse:
     problem = to_problem(error)
     if problem.http_status >= 500:
-        logger.error("%s %s failed", request.method, request.path, exc_info=error)
+        logger.error("%s %s failed", request.method, escape_uri_path(request.path), exc_info=error)
     response = problem_response(problem)
-    if not request.path.startswith("/api/"):
+    if problem.code == "method_not_allowed":
+        response["Allow"] = problem.failure.params["allowed"]
+    if not request.path.startswith(("/api/", "/ws/")):
         page = render(None, "problem.html", {"problem": problem})  # no request: it needs no rows
         response.content, response["Content-Type"] = page.content, page["Content-Type"]
     return response
@@ -45,8 +51,8 @@ def to_problem(error: Exception) -> Problem:
     match error:
         case Problem():
             return error
-        case HttpError(__cause__=Problem() as cause):  # ninja wraps what its parser raises
-            return cause
+        case HttpError(__cause__=Problem() | RequestDataTooBig() as cause):  # from ninja's parser
+            return to_problem(cause)
         case AuthenticationError():
             return unauthenticated()
         case ValidationError():
@@ -56,7 +62,7 @@ def to_problem(error: Exception) -> Problem:
         case PermissionDenied():
             return Problem("forbidden", "You are not allowed to do this.", http_status=403)
         case RequestDataTooBig():
-            return too_large(settings.SCANWRIGHT.max_json_size.human_readable())
+            return too_large(settings.SCANWRIGHT.max_json_size)
         case TooManyFilesSent() | TooManyFieldsSent():
             return Problem(
                 "too_many_files",
@@ -64,7 +70,16 @@ def to_problem(error: Exception) -> Problem:
                 limit=settings.SCANWRIGHT.max_batch_files,
                 http_status=413,
             )
-        case HttpError() | MultiPartParserError() | SuspiciousOperation() | BadRequest():
+        case DisallowedHost():
+            return Problem(
+                "unknown_host",
+                "This server does not know itself by that name. Set SCANWRIGHT_PUBLIC_URL to the "
+                "address that users type.",
+                http_status=400,
+            )
+        case HttpError(status_code=status):
+            return Problem("bad_request", "{reason}", reason=error, http_status=status)
+        case MultiPartParserError() | SuspiciousOperation() | BadRequest():
             return Problem("bad_request", "{reason}", reason=error, http_status=400)
     return faults.explain(error)
 
@@ -77,11 +92,15 @@ def unauthenticated() -> Problem:
     )
 
 
-def too_large(limit: str) -> Problem:
+def wrong_method(allowed: str) -> Problem:
+    return Problem("method_not_allowed", "Use {allowed}.", allowed=allowed, http_status=405)
+
+
+def too_large(limit: ByteSize) -> Problem:
     return Problem(
         "request_too_large",
         "The request is larger than the limit of {limit}. Send less at a time.",
-        limit=limit,
+        limit=limit.human_readable(),
         http_status=413,
     )
 
@@ -106,6 +125,23 @@ def handle(request: HttpRequest, exception: Exception) -> HttpResponse:
     return respond(request, exception)
 
 
+def handle_crash(request: HttpRequest) -> HttpResponse:
+    """Django's `handler500`, for errors in middleware. It is called while one is being handled."""
+    error = sys.exception()
+    assert isinstance(error, Exception)
+    return respond(request, error)
+
+
+def csrf_failure(request: HttpRequest, reason: str = "") -> HttpResponse:
+    problem = Problem(
+        "csrf_failed",
+        "The form has expired, or came from another site. Reload the page and try again. "
+        "Behind a proxy, set SCANWRIGHT_PUBLIC_URL to the address that users type.",
+        http_status=403,
+    )
+    return respond(request, problem)
+
+
 class ProblemMiddleware:
     def __init__(self, get_response: Callable[[HttpRequest], HttpResponse]) -> None:
         self.get_response = get_response
@@ -113,13 +149,9 @@ class ProblemMiddleware:
     def __call__(self, request: HttpRequest) -> HttpResponse:
         response = self.get_response(request)
         if response.status_code == 405:
-            allowed = response["Allow"]
-            problem = Problem(
-                "method_not_allowed", "Use {allowed}.", allowed=allowed, http_status=405
-            )
-            response = respond(request, problem)
-            response["Allow"] = allowed
+            response = respond(request, wrong_method(response["Allow"]))
         response.headers.setdefault("Content-Security-Policy", CONTENT_SECURITY_POLICY)
+        response.headers.setdefault("Cache-Control", "private, no-cache")
         return response
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse:

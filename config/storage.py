@@ -1,29 +1,101 @@
 """Local file storage in which a saved file is whole and on disk, as a committed row is."""
 
 import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import NamedTemporaryFile
-from typing import Any
+from typing import IO, Any
+from urllib.parse import quote, unquote
 
 from django.core.files import File
 from django.core.files.storage import FileSystemStorage
+from filelock import FileLock, Timeout
 
 
 class DurableStorage(FileSystemStorage):
+    """Folders whose names begin with a dot are its own, and hold no stored files."""
+
+    @property
+    def drafts(self) -> Path:
+        return Path(self.path(".drafts"))
+
+    @property
+    def _held(self) -> Path:
+        return Path(self.path(".held"))
+
     def _save(self, name: str, content: "File[Any]") -> str:
-        path = Path(self.path(name))
-        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with NamedTemporaryFile(dir=path.parent, suffix=".part", delete=False) as draft:
-            try:
-                draft.writelines(content.chunks())
-                draft.flush()
-                os.fsync(draft.fileno())
-                Path(draft.name).replace(path)
-            except BaseException:
-                Path(draft.name).unlink()
-                raise
-        _sync(path.parent)
+        self.drafts.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with written_whole(Path(self.path(name)), self.drafts) as file:
+            file.writelines(content.chunks())
         return name
+
+    def delete(self, name: str) -> None:
+        path = Path(self.path(name))
+        if self._held.exists() and path.is_file():
+            with suppress(FileNotFoundError):  # the hold has just ended
+                path.replace(self._held / quote(name, safe=""))
+        super().delete(name)
+
+    @contextmanager
+    def holding(self) -> Iterator[None]:
+        """Meanwhile, what any process deletes is set aside, and `everything` still gives it."""
+        with self._hold_lock():
+            self._held.mkdir(mode=0o700, parents=True, exist_ok=True)
+            try:
+                yield
+            finally:
+                shutil.rmtree(self._held, ignore_errors=True)
+
+    def everything(self) -> Iterator[tuple[str, IO[bytes]]]:
+        """Names and contents. Within `holding`, no file that existed at its start is missed."""
+        seen = set()
+        for name, path in self._places():
+            if name not in seen:
+                try:
+                    content = path.open("rb")
+                except FileNotFoundError:  # it has moved to the held ones, which come last
+                    continue
+                seen.add(name)
+                with content:
+                    yield name, content
+
+    def clear_held(self) -> None:
+        """End the hold of a process that died."""
+        if self._held.exists():
+            with suppress(Timeout), self._hold_lock().acquire(blocking=False):
+                shutil.rmtree(self._held, ignore_errors=True)
+
+    def _hold_lock(self) -> FileLock:
+        return FileLock(f"{self.location}.lock")
+
+    def _places(self) -> Iterator[tuple[str, Path]]:
+        for folder, folders, names in os.walk(self.location, onerror=_unless_deleted):
+            folders[:] = [name for name in folders if not name.startswith(".")]
+            for path in (Path(folder, name) for name in names):
+                yield path.relative_to(self.location).as_posix(), path
+        for path in self._held.glob("*"):
+            yield unquote(path.name), path
+
+
+@contextmanager
+def written_whole(path: Path, drafts: Path) -> Iterator[IO[bytes]]:
+    """A private file that appears at `path` complete and on disk, or not at all."""
+    draft = NamedTemporaryFile(dir=drafts, suffix=".part", delete=False)  # noqa: SIM115
+    try:
+        with draft:
+            yield draft
+            draft.flush()
+            os.fsync(draft.fileno())
+        new = [folder for folder in path.parents if not folder.exists()]
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        Path(draft.name).replace(path)
+    except BaseException:
+        Path(draft.name).unlink(missing_ok=True)
+        raise
+    for entry in (path, *new):
+        _sync(entry.parent)
 
 
 def _sync(folder: Path) -> None:
@@ -32,3 +104,8 @@ def _sync(folder: Path) -> None:
         os.fsync(descriptor)
     finally:
         os.close(descriptor)
+
+
+def _unless_deleted(error: OSError) -> None:
+    if not isinstance(error, FileNotFoundError):
+        raise error

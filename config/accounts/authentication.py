@@ -11,17 +11,15 @@ from tasks.events import Problem
 
 class BearerAuth(HttpBearer):
     def authenticate(self, request: HttpRequest, token: str) -> object:
-        credential = credentials.from_bearer(token.strip())
-        if credential:
-            request.user = credential.user
-        return credential
+        request.user = credentials.from_bearer(token).user
+        return request.user
 
 
 class CookieAuth(APIKeyCookie):
     param_name = settings.SESSION_COOKIE_NAME
 
-    def __init__(self) -> None:
-        super().__init__(csrf=False)  # ninja's check comes first, and answers 403 where 401 is due
+    def _get_key(self, request: HttpRequest) -> None:
+        """ninja's own checks CSRF here, too early: it would answer 403 where 401 is due."""
 
     def authenticate(self, request: HttpRequest, key: str | None) -> object:
         if not request.user.is_authenticated:

@@ -3,12 +3,17 @@
 import time
 from collections.abc import Collection
 from dataclasses import dataclass
+from importlib import import_module
 from math import inf
 
+from django.conf import settings
+from django.contrib import auth
 from django.contrib.auth.models import User
 from django.contrib.sessions.models import Session
+from django.http import HttpRequest
 from django.utils import timezone
 
+from config import problems
 from config.accounts import federation
 from config.accounts.models import ApiToken
 
@@ -21,15 +26,32 @@ class Credential:
     expires: float = inf
 
 
-def from_bearer(secret: str) -> Credential | None:
-    credential = None
+def identify(request: HttpRequest) -> Credential:
+    """For a request that has not been through Django's middleware. It does not check CSRF."""
+    scheme, _, secret = request.headers.get("Authorization", "").partition(" ")
+    return from_bearer(secret) if scheme.lower() == "bearer" else _from_cookie(request)
+
+
+def from_bearer(secret: str) -> Credential:
+    secret, credential = secret.strip(), None
     if secret.startswith(ApiToken.PREFIX):
         tokens = ApiToken.objects.select_related("user").filter(digest=ApiToken.digest_of(secret))
         for token in tokens:
             credential = Credential(token.user, token_id=token.pk)
-    elif verified := federation.verify(secret):
-        credential = Credential(verified[0], expires=verified[1])
-    return credential if credential and credential.user.is_active else None
+    elif claims := federation.verify(secret):
+        credential = Credential(federation.user_for(claims.subject), expires=claims.expires)
+    if not (credential and credential.user.is_active):
+        raise problems.unauthenticated()
+    return credential
+
+
+def _from_cookie(request: HttpRequest) -> Credential:
+    key = request.COOKIES.get(settings.SESSION_COOKIE_NAME)
+    request.session = import_module(settings.SESSION_ENGINE).SessionStore(key)
+    user = auth.get_user(request)
+    if not isinstance(user, User):
+        raise problems.unauthenticated()
+    return Credential(user, session_key=key)
 
 
 def lapsed(credentials: Collection[Credential]) -> list[Credential]:

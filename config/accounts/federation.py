@@ -1,8 +1,8 @@
-"""Accepts JSON Web Tokens from the one configured issuer."""
+"""Checks a JSON Web Token, and gives its subject an account of its own."""
 
 import logging
-from functools import cache
-from typing import Any
+import time
+from dataclasses import dataclass
 from uuid import uuid4
 
 import jwt
@@ -10,31 +10,26 @@ from django.conf import settings
 from django.contrib.auth.models import User
 from django.db import IntegrityError, transaction
 
+from config.accounts import issuer
 from config.accounts.models import Subject
 from tasks.events import Problem
 
 logger = logging.getLogger(__name__)
 
-_SHARED = ["HS256", "HS384", "HS512"]
-_PUBLIC = [f"{family}{bits}" for family in ("RS", "PS", "ES") for bits in (256, 384, 512)]
+FAST_CLOCK = 30  # seconds by which a new token may seem to come from the future
 
 
-def verify(token: str) -> tuple[User, float] | None:
-    """The token's user, and when it expires."""
-    options = settings.SCANWRIGHT
-    if not options.jwt_issuer:
+@dataclass(frozen=True)
+class Claims:
+    subject: str
+    expires: float
+
+
+def verify(token: str) -> Claims | None:
+    if not settings.SCANWRIGHT.jwt_issuer:
         return None
     try:
-        key, algorithms = _key_for(token)
-        claims = jwt.decode(
-            token,
-            key,
-            algorithms,
-            issuer=options.jwt_issuer,
-            audience=options.jwt_audience,
-            # `iat` says nothing of validity, and is in the future when the issuer's clock is fast.
-            options={"require": ["exp", "sub"], "verify_iat": False},
-        )
+        return _decode(token)
     except jwt.PyJWKClientConnectionError:
         raise Problem(
             "issuer_unavailable",
@@ -42,35 +37,38 @@ def verify(token: str) -> tuple[User, float] | None:
             http_status=503,
             retry_after=10,
         ) from None
-    except (jwt.PyJWTError, TypeError) as error:  # TypeError: the algorithm is not the key's
+    except (jwt.PyJWTError, TypeError, ValueError, OverflowError) as error:
+        # The last three come from a claim of the wrong kind.
         logger.info("Refused a JWT: %s", type(error).__name__)
         return None
-    if not 0 < len(claims["sub"]) <= 255:
-        return None
-    return _user_for(options.jwt_issuer, claims["sub"]), float(claims["exp"])
 
 
-def _key_for(token: str) -> tuple[Any, list[str]]:
-    """The key decides the algorithms, or a public key could be used as a shared secret."""
-    if url := settings.SCANWRIGHT.jwt_jwks_url:
-        return _key_set(str(url)).get_signing_key_from_jwt(token).key, [*_PUBLIC, "EdDSA"]
-    key = settings.SCANWRIGHT.jwt_key.get_secret_value()
-    return key, [*_PUBLIC, "EdDSA"] if "-----BEGIN" in key else _SHARED
+def _decode(token: str) -> Claims:
+    found = jwt.decode(
+        token,
+        issuer.key_for(token),
+        issuer=settings.SCANWRIGHT.jwt_issuer,
+        audience=settings.SCANWRIGHT.jwt_audience,
+        leeway=FAST_CLOCK,
+        options={"require": ["exp", "sub"], "verify_iat": False},
+    )
+    claims = Claims(found["sub"], float(found["exp"]))
+    if claims.expires <= time.time():  # PyJWT grants the leeway at this end too
+        raise jwt.ExpiredSignatureError
+    if not (0 < len(claims.subject) <= 255 and claims.subject.isprintable()):
+        raise jwt.exceptions.InvalidSubjectError
+    return claims
 
 
-@cache
-def _key_set(url: str) -> jwt.PyJWKClient:
-    return jwt.PyJWKClient(url, timeout=5)
-
-
-def _user_for(issuer: str, subject: str) -> User:
-    known = Subject.objects.select_related("user").filter(issuer=issuer, subject=subject)
+def user_for(subject: str) -> User:
+    name = {"issuer": settings.SCANWRIGHT.jwt_issuer, "subject": subject}
+    known = Subject.objects.select_related("user").filter(**name)
     if found := known.first():
         return found.user
     try:
         with transaction.atomic():
             user = User.objects.create_user(f"jwt-{uuid4().hex}", first_name=subject[:150])
-            Subject.objects.create(issuer=issuer, subject=subject, user=user)
+            Subject.objects.create(**name, user=user)
     except IntegrityError:  # the subject's first two requests came together
         return known.get().user
     return user

@@ -31,6 +31,7 @@ class ApiToken(models.Model):
         """A new token, and its secret, which cannot be read again."""
         secret = cls.PREFIX + secrets.token_urlsafe(32)
         token = cls(user_id=user_id, name=name, digest=cls.digest_of(secret), hint=secret[:7])
+        token.clean_fields(exclude=["user"])
         token.save()
         return token, secret
 

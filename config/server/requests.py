@@ -1,88 +1,104 @@
-"""Keeps request bodies out of memory, and refuses oversized ones while they arrive."""
+"""Keeps request bodies out of memory, and refuses oversized or anonymous ones as they arrive."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from io import BytesIO
+from tempfile import SpooledTemporaryFile
 from typing import IO, Any
 
+from channels.db import database_sync_to_async
 from daphne.http_protocol import WebRequest
 from django.conf import settings
+from django.core.handlers.asgi import ASGIRequest
 
 from config import problems
-from tasks import faults
+from config.accounts import credentials
 from tasks.events import Problem
 from tasks.http import problem_response
 
-CHUNK = 256 * 1024
+SMALL = 256 * 1024  # bytes: a body stays in memory up to here, and needs no sign-in
 LINGER = 10  # seconds of discarding, so that a client that is still sending can read the refusal
 
 
 class BoundedRequest(WebRequest):  # type: ignore[misc]
-    """Twisted spools the body to a temporary file. daphne alone would then load it, twice."""
+    """daphne alone would take a body of any size from anyone, and load it, twice."""
 
     content: IO[bytes]
-    body: IO[bytes] | None = None
+    _body: IO[bytes] | None = None
+    _vetting: asyncio.Task[None] | None = None
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs, parsePOSTFormSubmission=False)
         self._received = 0
-        self._refused = False
+        self._refused = self._arrived = False
 
     @property
     def in_flight(self) -> bool:
         return not self._refused and "disconnected" not in self.server.connections[self]
 
     def gotLength(self, length: int | None) -> None:  # noqa: N802
-        super().gotLength(length)
+        self.content = SpooledTemporaryFile(SMALL, dir=settings.FILE_UPLOAD_TEMP_DIR)  # noqa: SIM115
         is_upload = (self.getHeader("content-type") or "").lower().startswith("multipart/")
         limits = settings.SCANWRIGHT
         self._limit = limits.max_upload_size if is_upload else limits.max_json_size
         if length is not None and length > self._limit:
             self.requestHeaders.removeHeader("expect")
-            self._refuse(problems.too_large(self._limit.human_readable()))
+            self._refuse(problems.too_large(self._limit))
 
     def handleContentChunk(self, data: bytes) -> None:  # noqa: N802
         if self._refused:
             return
         self._received += len(data)
         if self._received > self._limit:
-            self._refuse(problems.too_large(self._limit.human_readable()))
+            self._refuse(problems.too_large(self._limit))
             return
+        if self._received > SMALL and not self._vetting:
+            self.transport.pauseProducing()
+            self._vetting = asyncio.create_task(self._vet(self.transport))
         try:
             self.content.write(data)
             self.content.flush()
         except OSError as error:
-            self._refuse(faults.explain(error))
+            self._refuse(problems.to_problem(error))
 
     def process(self) -> Any:
+        self._arrived = True
         if self._refused:
             return self.transport.loseConnection()
+        self.requestHeaders.removeHeader("daphne-root-path")  # it would rewrite every link
         if self._received:
-            self.body, self.content = self.content, BytesIO()  # see `with_body`
+            self._body, self.content = self.content, BytesIO()
+            # Without a length, Django reads a chunked form as an empty one.
+            self.requestHeaders.removeHeader("transfer-encoding")
+            self.requestHeaders.setRawHeaders("content-length", [str(self._received)])
         return super().process()
+
+    def take_body(self) -> IO[bytes] | None:
+        body, self._body = self._body, None
+        return body
+
+    async def _vet(self, transport: Any) -> None:
+        """Read on only for a caller who is signed in, or anyone could fill the disk."""
+        headers = [
+            (name, value)
+            for name in (b"authorization", b"cookie")
+            for value in self.requestHeaders.getRawHeaders(name, [])
+        ]
+        request = ASGIRequest({"method": "GET", "path": "/", "headers": headers}, BytesIO())
+        try:
+            await database_sync_to_async(credentials.identify, thread_sensitive=False)(request)
+        except Exception as error:
+            if not (self._arrived or self._refused):
+                self._refuse(problems.to_problem(error))
+        transport.resumeProducing()
 
     def _refuse(self, problem: Problem) -> None:
         self._refused = True
+        with suppress(OSError):  # on a full disk, closing repeats the failed write
+            self.content.close()
+        self.content = BytesIO()
         response = problem_response(problem)
         response["Content-Length"], response["Connection"] = len(response.content), "close"
         status = f"HTTP/1.1 {response.status_code} {response.reason_phrase}\r\n"
         self.transport.write(status.encode() + response.serialize())
         asyncio.get_running_loop().call_later(LINGER, self.transport.abortConnection)
-
-
-def with_body(application: Callable[..., Awaitable[None]]) -> Callable[..., Awaitable[None]]:
-    """Feeds the application the spooled body, a chunk at a time, ahead of daphne's empty one."""
-
-    async def wrapper(scope: dict[str, Any], receive: Any, send: Any) -> None:
-        body: IO[bytes] = scope.pop("spooled_body") or BytesIO()
-
-        async def receive_body() -> Any:
-            if not body.closed and (chunk := body.read(CHUNK)):
-                return {"type": "http.request", "body": chunk, "more_body": True}
-            body.close()
-            return await receive()
-
-        with body:
-            await application(scope, receive_body, send)
-
-    return wrapper

@@ -12,7 +12,8 @@ from daphne.server import Server  # installs the reactor, so it comes first
 from twisted.internet import reactor
 
 from config.asgi import application
-from config.server.requests import BoundedRequest, with_body
+from config.server.requests import BoundedRequest
+from config.server.sockets import BoundedSocket
 
 STALL = 60  # seconds that a client may leave its answer unread
 
@@ -23,7 +24,7 @@ class WebServer(Server):  # type: ignore[misc]
     def __init__(self, listener: socket.socket, life: Callable[["WebServer"], Awaitable[None]]):
         """Serve on a bound socket for as long as `life` runs. daphne has no lifespan of its own."""
         super().__init__(
-            with_body(application),
+            application,
             endpoints=["adopted"],
             signal_handlers=False,
             ready_callable=self._adopt,
@@ -41,6 +42,7 @@ class WebServer(Server):  # type: ignore[misc]
             return channel
 
         self.http_factory.buildProtocol = build_bounded
+        self.ws_factory.protocol = BoundedSocket
         with self._listener as listener:
             listener.setblocking(False)
             adopt = reactor.adoptStreamPort
@@ -60,7 +62,8 @@ class WebServer(Server):  # type: ignore[misc]
         return isinstance(protocol, BoundedRequest) and protocol.in_flight
 
     def create_application(self, protocol: Any, scope: dict[str, Any]) -> Any:
-        scope["spooled_body"] = getattr(protocol, "body", None)
+        if isinstance(protocol, BoundedRequest):
+            scope["spooled_body"] = protocol.take_body()
         return super().create_application(protocol, scope)
 
     async def handle_reply(self, protocol: Any, message: dict[str, Any]) -> None:

@@ -4,6 +4,7 @@ from getpass import getpass
 from typing import Any
 
 from axes.utils import reset
+from django.contrib.auth.models import User
 from django.contrib.auth.password_validation import validate_password
 
 from config import installation
@@ -22,7 +23,7 @@ class Command(InstalledCommand):
         typed = ""
         if options["ask"]:
             typed = getpass() if sys.stdin.isatty() else sys.stdin.readline().rstrip("\r\n")
-            validate_password(typed)
+            validate_password(typed, User(username=options["username"]))
         user = installation.account(options["username"])
         if options["admin"]:
             user.is_staff = user.is_superuser = True

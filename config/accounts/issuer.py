@@ -1,0 +1,76 @@
+"""The one system whose JSON Web Tokens are accepted, and the keys that it signs with."""
+
+import logging
+from contextlib import suppress
+from functools import lru_cache
+from typing import Any
+
+import jwt
+from cryptography.exceptions import UnsupportedAlgorithm
+from cryptography.hazmat.primitives.serialization import load_pem_public_key
+from cryptography.x509 import load_pem_x509_certificate
+from django.conf import settings
+from django.core.exceptions import ImproperlyConfigured
+
+logger = logging.getLogger(__name__)
+
+SHORTEST_SECRET = 32  # bytes, as RFC 7518 requires of HS256
+
+
+def check_settings() -> None:
+    options = settings.SCANWRIGHT
+    key = options.jwt_key.get_secret_value()
+    if not any([options.jwt_issuer, options.jwt_audience, options.jwt_jwks_url, key]):
+        return
+    if not (options.jwt_issuer and options.jwt_audience):
+        raise ImproperlyConfigured(
+            "To accept JWTs, set both SCANWRIGHT_JWT_ISSUER and SCANWRIGHT_JWT_AUDIENCE."
+        )
+    if bool(key) == bool(options.jwt_jwks_url):
+        raise ImproperlyConfigured(
+            "To accept JWTs, set either SCANWRIGHT_JWT_JWKS_URL or SCANWRIGHT_JWT_KEY."
+        )
+    if key:
+        _parse(key)
+
+
+def key_for(token: str) -> jwt.Key:
+    """Bound to the token's algorithm. PyJWT refuses "none", and a public key as a shared secret."""
+    algorithm = jwt.get_unverified_header(token).get("alg", "")
+    if url := settings.SCANWRIGHT.jwt_jwks_url:
+        published = _key_set(str(url)).get_signing_key_from_jwt(token)
+        if published.key_type == "oct":
+            raise jwt.InvalidKeyError("A published secret proves nothing.")
+        return jwt.Key.load(published.key, algorithm)
+    return jwt.Key.load(_parse(settings.SCANWRIGHT.jwt_key.get_secret_value()), algorithm)
+
+
+@lru_cache(maxsize=1)
+def _parse(text: str) -> Any:
+    with suppress(ValueError, UnsupportedAlgorithm, jwt.InvalidKeyError):
+        pem = text.replace("\\n", "\n").encode()
+        if "-----BEGIN CERTIFICATE" in text:
+            return load_pem_x509_certificate(pem).public_key()
+        if "-----BEGIN" in text:
+            return load_pem_public_key(pem)
+        if len(text.encode()) >= SHORTEST_SECRET:
+            return jwt.Key.load(text, "HS256").prepared
+    raise ImproperlyConfigured(
+        "SCANWRIGHT_JWT_KEY must be a public key or certificate in PEM, "
+        f"or a shared secret of at least {SHORTEST_SECRET} bytes."
+    )
+
+
+class _KeySet(jwt.PyJWKClient):
+    def fetch_data(self) -> Any:
+        """The issuer's fault is not the caller's, who would take a 401 as a reason to sign out."""
+        try:
+            return super().fetch_data()
+        except (jwt.PyJWTError, OSError, ValueError) as error:
+            logger.warning("SCANWRIGHT_JWT_JWKS_URL gave no keys: %s", error)
+            raise jwt.PyJWKClientConnectionError from error
+
+
+@lru_cache(maxsize=1)
+def _key_set(url: str) -> _KeySet:
+    return _KeySet(url, timeout=5, cooldown_duration=5, headers={"User-Agent": "Scanwright"})

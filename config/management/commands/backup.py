@@ -1,0 +1,26 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from django.utils import timezone
+
+from config.backups import saving
+from config.management.base import InstalledCommand
+
+
+class Command(InstalledCommand):
+    help = "Save the database, files and secret key to one file, and print its path."
+    migrates = False
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument(
+            "target", nargs="?", type=Path, default=Path(), help="a new file, or a folder for one"
+        )
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        target: Path = options["target"]
+        if target.is_dir():
+            target /= f"scanwright-{timezone.now():%Y%m%dT%H%M%SZ}.zip"
+        count = saving.save(target.absolute())
+        self.stderr.write(f"Saved the database and {count} files.", style_func=str)
+        self.stdout.write(str(target))
