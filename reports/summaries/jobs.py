@@ -9,7 +9,7 @@ from typing import ClassVar
 from uuid import UUID
 
 from reports.summaries.summary import Gap, Style
-from reports.writers import Document, ModelJob
+from reports.writers import Document, ModelJob, Prompt
 from tasks.events import Job, Pool, Value
 
 
@@ -41,6 +41,10 @@ class Ask(ModelJob, frozen=True):
     instructions: str
     documents: tuple[Document, ...]
     doubted: tuple[str, ...]  # figures in the documents that the source does not have
+
+    @property
+    def prompt(self) -> Prompt:
+        return Prompt(self.instructions, self.documents)
 
 
 class Condense(Ask, frozen=True):

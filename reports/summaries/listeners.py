@@ -1,16 +1,17 @@
 """The handlers of a summary's steps, whose flow `jobs` draws."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from reports import writers
-from reports.summaries import gaps, languages, prompts
+from reports.summaries import gaps, languages, lengths, prompts
 from reports.summaries.built_in import writer as built_in
-from reports.summaries.jobs import Ask, Combine, Condense, Notes, Order, Summarize, Write
+from reports.summaries.jobs import Combine, Condense, Notes, Order, Summarize, Write
 from reports.summaries.splitting import split
 from reports.summaries.submission import check_length
 from reports.summaries.summary import Summary, SummaryResult
 from reports.writers import Document, Prompt
-from reports.writers.figures import Checked, ask_checked
+from reports.writers.figures import ask_checked
 from tasks import bus
 from tasks.events import BatchText, Branch, FanOut, FileText, Output, Problem, Run
 
@@ -41,7 +42,7 @@ def start(job: Summarize, run: Run) -> Output | FanOut:
 
 @bus.handles(Condense)
 def condense(job: Condense, run: Run) -> Output:
-    notes = _ask(job, run)
+    notes = ask_checked(writers.required(), job.prompt, str, run, doubted=job.doubted)
     return Output(Notes(text=notes.answer, unverified=notes.unverified))
 
 
@@ -63,8 +64,13 @@ def combine(job: Combine, run: Run) -> FanOut:
 
 @bus.handles(Write)
 def write(job: Write, run: Run) -> Output:
-    written = _ask(job, run)
-    return _summary(job.order, written.answer, writers.required().name, written.unverified)
+    model, style = writers.required(), job.order.style
+    too_long = partial(lengths.objection, style)
+    written = ask_checked(model, job.prompt, str, run, doubted=job.doubted, objection=too_long)
+    text = lengths.fitted(style, written.answer)
+    dropped = {each for each in written.unverified if each in written.answer and each not in text}
+    unverified = tuple(each for each in written.unverified if each not in dropped)
+    return _summary(job.order, text, model.name, unverified)
 
 
 def _source(job: Summarize, run: Run) -> BatchText:
@@ -94,11 +100,6 @@ def _plan(
         for number, part in enumerate(parts, 1)
     )
     return FanOut(branches=branches, then=Combine(order=order, tokens_before=_tokens(documents)))
-
-
-def _ask(job: Ask, run: Run) -> Checked[str]:
-    prompt = Prompt(job.instructions, job.documents)
-    return ask_checked(writers.required(), prompt, str, run, doubted=job.doubted)
 
 
 def _tokens(documents: Sequence[Document]) -> int:

@@ -1,7 +1,7 @@
 """Catching the figures that a model made up: one rewrite, and then they are flagged."""
 
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import Generic
@@ -27,12 +27,18 @@ class Checked(Generic[Answer]):
 
 
 def ask_checked(
-    model: Model, prompt: Prompt, shape: type[Answer], run: Run, *, doubted: Iterable[str] = ()
+    model: Model,
+    prompt: Prompt,
+    shape: type[Answer],
+    run: Run,
+    *,
+    doubted: Iterable[str] = (),
+    objection: Callable[[Answer], str] = lambda answer: "",
 ) -> Checked[Answer]:
     """Ask, and ask once more if the prose has figures that the prompt's documents do not.
 
     Where documents are earlier answers, `doubted` takes their unverified figures, which would
-    otherwise pass as sourced.
+    otherwise pass as sourced. An `objection` is a further reason to ask once more.
     """
     sources = [f"{document.name}\n{document.text}" for document in prompt.documents]
     known = _known(sources, doubted)
@@ -42,9 +48,9 @@ def ask_checked(
         return Checked(answer, _unknown("\n".join(_prose(answer)), known))
 
     draft = ask(prompt)
-    if not draft.unverified:
-        return draft
-    return ask(prompt.adding(REWRITE.format(figures="; ".join(draft.unverified[:MAX_NAMED]))))
+    figures = "; ".join(draft.unverified[:MAX_NAMED])
+    faults = f"{figures and REWRITE.format(figures=figures)} {objection(draft.answer)}".strip()
+    return ask(prompt.adding(faults)) if faults else draft
 
 
 def invented(prose: str, sources: Iterable[str]) -> tuple[str, ...]:

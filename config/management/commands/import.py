@@ -10,19 +10,19 @@ from config.management.base import TaskCommand
 from reports.inspections import submission
 from tasks.events import Pool, Status, TaskSnapshot
 
+SUFFIXES = (".csv", ".xls", ".xlsx")
+
 
 class Command(TaskCommand):
     help = "Import inspection sheets (CSV, XLS or XLSX). Prints one line of JSON for each file."
     pools = (Pool.FILES,)
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("files", nargs="+", type=Path, metavar="FILE")
+        parser.add_argument("files", nargs="+", type=Path, metavar="FILE", help="or a folder")
         super().add_arguments(parser)
 
     def handle(self, *args: Any, **options: Any) -> None:
-        paths: list[Path] = options["files"]
-        if missing := [str(path) for path in paths if not path.is_file()]:
-            raise CommandError(f"Not a file: {', '.join(missing)}")
+        paths = [sheet for path in options["files"] for sheet in _sheets(path)]
         owner_id = self.owner(options)
         failures = sum(not self._import(owner_id, path) for path in paths)
         if failures:
@@ -40,3 +40,12 @@ class Command(TaskCommand):
         if task.result:
             self.stdout.write(json.dumps({"file": task.title, **task.result}, ensure_ascii=False))
         return task.status is Status.COMPLETED
+
+
+def _sheets(path: Path) -> list[Path]:
+    """A folder gives its sheets, without hidden files and Excel's `~$` locks."""
+    if path.is_file():
+        return [path]
+    if sheets := sorted(each for each in path.rglob("[!.~]*") if each.suffix.lower() in SUFFIXES):
+        return sheets
+    raise CommandError(f"{path} is neither a file nor a folder with CSV, XLS or XLSX files.")

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import yaml
 
-from reports.summaries.built_in.passages import LABEL, is_sentence, passages, width
+from reports.summaries.passages import LABEL, is_sentence, passages, width
 from tasks.events import FileText, Value
 
 WORD = re.compile(r"[^\W\d_\u2e80-\u9fff]{3,}")

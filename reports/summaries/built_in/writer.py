@@ -1,11 +1,11 @@
 """Laying the chosen passages out in the style that was asked for."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import groupby
 
 from reports.summaries import languages
-from reports.summaries.built_in.passages import WIDE, is_sentence
-from reports.summaries.built_in.selection import Passage, candidates, select
+from reports.summaries.built_in.selection import candidates, select
+from reports.summaries.passages import running
 from reports.summaries.summary import Style
 from tasks.events import FileText, Problem
 
@@ -25,7 +25,7 @@ def write(files: Sequence[FileText], style: Style, language: str) -> str:
     if style is Style.BULLET_POINTS:
         return "\n".join(f"- {names[passage.file]}{passage.text}" for passage in chosen)
     by_file = groupby(chosen, lambda passage: passage.file)
-    return "\n\n".join(names[at] + "".join(_running(group)).rstrip() for at, group in by_file)
+    return "\n\n".join(names[at] + running(p.text for p in group) for at, group in by_file)
 
 
 def _length(style: Style, available: int) -> int:
@@ -36,10 +36,3 @@ def _length(style: Style, available: int) -> int:
             return min(max(available // 4, 5), 8)
         case Style.DETAILED:
             return min(max(available * 2 // 5, 6), 20)
-
-
-def _running(passages: Iterator[Passage]) -> Iterator[str]:
-    """Sentences run on; a row of a form keeps its own line."""
-    for passage in passages:
-        space = "" if WIDE.search(passage.text[-2:]) else " "
-        yield passage.text + (space if is_sentence(passage.text) else "\n")

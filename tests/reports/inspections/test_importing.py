@@ -136,11 +136,13 @@ def test_staff_search_only_their_own_records_and_change_none(imported, owner, st
     assert browser.post(f"{ADMIN}{record.pk}/delete/").status_code == 403
 
 
-def test_the_command_goes_on_after_a_bad_file(owner, tmp_path, capsys):
+def test_the_command_takes_the_sheets_of_folders_and_goes_on_after_a_bad_one(
+    owner, tmp_path, capsys
+):
     (tmp_path / "bad.csv").write_text("a,b\n")
-    sample = SAMPLES / "history.csv"
+    (tmp_path / "~$open.xlsx").write_text("a lock")
     with pytest.raises(CommandError, match="1 of 2"):
-        call_command("import", tmp_path / "bad.csv", sample, user="owner")
+        call_command("import", tmp_path, SAMPLES, user="owner")
     printed = capsys.readouterr()
     assert "no_header" in printed.err
     result = json.loads(printed.out)

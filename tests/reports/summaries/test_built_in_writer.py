@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from reports.summaries.built_in.passages import passages
 from reports.summaries.built_in.writer import write
+from reports.summaries.passages import passages
 from reports.summaries.summary import Style
 from tasks.events import FileText, Problem
 

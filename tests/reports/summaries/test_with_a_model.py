@@ -38,6 +38,33 @@ def test_the_model_is_told_the_style_and_language(provider, summarize, request_,
     assert asked in provider.calls[0].instructions
 
 
+def test_a_summary_too_long_for_its_style_is_asked_for_once_more(provider, summarize):
+    provider.script(Reply(text="It opened. It ground. It sold. It shut."))
+    assert summarize(text=TEXT)["text"] == PROSE
+    assert "no more than 3 sentences" in provider.calls[1].instructions
+
+
+@pytest.mark.parametrize(
+    ("style", "answer", "kept"),
+    [
+        (
+            "brief",
+            "Mr. Rye came. He ground. He sold. He made 77%.",
+            "Mr. Rye came. He ground. He sold.",
+        ),
+        ("brief", "开工。磨面。售出。停工。", "开工。磨面。售出。"),
+        ("bullet_points", "Points:\n\n" + "• rye\n" * 9, "\n".join(["- rye"] * 8)),
+        ("bullet_points", "1. It opened.\n2) It ground.", "- It opened.\n- It ground."),
+        ("bullet_points", "It opened. It ground.", "- It opened.\n- It ground."),
+        ("detailed", "It ground. " * 12 + "Done.", "It ground. " * 12 + "Done."),
+    ],
+)
+def test_a_stubborn_model_is_held_to_the_style(provider, summarize, style, answer, kept):
+    provider.respond = lambda call: Reply(text=answer)
+    summary = summarize(text=TEXT, style=style)
+    assert (summary["text"], summary["unverified_figures"]) == (kept, [])
+
+
 def test_a_passing_fault_is_retried_and_its_tokens_count(provider, summarize):
     provider.script(Reply.error(429, retry_after=0), Reply(text="Half", finish_reason="length"))
     summary = summarize(text=TEXT)

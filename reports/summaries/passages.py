@@ -1,7 +1,7 @@
 """Cutting a text into what can be quoted: sentences, and the rows of forms and tables."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 WIDE = re.compile(r"[\u2e80-\u9fff\uff00-\uffef]")
 CLOSERS = "\"'”’」』)）"
@@ -32,8 +32,19 @@ LONGEST_ABBREVIATION = 12
 
 def passages(source: str) -> Iterator[str]:
     for paragraph in _unwrapped(source):
-        for sentence in _sentences(paragraph):
+        for sentence in sentences(paragraph):
             yield from _within_reason(sentence)
+
+
+def running(passages: Iterable[str]) -> str:
+    """Sentences run on; a row of a form keeps its own line."""
+    return "".join(text + _gap_after(text) for text in passages).rstrip()
+
+
+def _gap_after(passage: str) -> str:
+    if not is_sentence(passage):
+        return "\n"
+    return "" if WIDE.search(passage[-2:]) else " "
 
 
 def width(text: str) -> int:
@@ -81,7 +92,7 @@ def _ready_to_join(line: str, below: str) -> str:
     return line if WIDE.match(line[-1:]) or WIDE.match(below) else f"{line} "
 
 
-def _sentences(paragraph: str) -> Iterator[str]:
+def sentences(paragraph: str) -> Iterator[str]:
     start = 0
     for stop in STOP.finditer(paragraph):
         if not _ends_in_abbreviation(paragraph, stop.end()):
