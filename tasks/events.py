@@ -193,6 +193,18 @@ class StepDeferred(Event):
 
 
 @dataclass(frozen=True, kw_only=True)
+class AttemptEnded(Event):
+    """What one attempt at a step cost. Times are in seconds."""
+
+    pool: str
+    waited: float
+    ran: float
+    error_code: str
+    input_tokens: int
+    output_tokens: int
+
+
+@dataclass(frozen=True, kw_only=True)
 class WorkersStarted(Event):
     """This process now serves `pools`: the time to load models or start a child process."""
 

@@ -8,13 +8,15 @@ from django.db import models
 from django.utils.translation import gettext_lazy as _
 
 from tasks.events import Failure, Status, Value
+from tasks.fields import JsonText
+from tasks.statements.writing import Row
 
 SUSPECT_AFTER = 2  # crashes; from then on the step runs with nothing beside it
 
 
-class Failable(models.Model):
+class Failable(Row):
     error_code = models.CharField(_("error code"), max_length=64, blank=True)
-    failure = models.JSONField(null=True)
+    failure = JsonText(null=True)
 
     class Meta:
         abstract = True
@@ -55,7 +57,7 @@ class Task(Failable):
     done = models.PositiveIntegerField(default=0)
     total = models.PositiveIntegerField(default=1)
     step_count = models.PositiveIntegerField(default=0)
-    result = models.JSONField(_("result"), null=True)
+    result = JsonText(_("result"), null=True)
     input_tokens = models.PositiveBigIntegerField(_("input tokens"), default=0)
     output_tokens = models.PositiveBigIntegerField(_("output tokens"), default=0)
     input_task_id = models.UUIDField(_("input task"), null=True)
@@ -71,7 +73,9 @@ class Task(Failable):
         verbose_name_plural = _("tasks")
         indexes = [
             models.Index(fields=["owner", "created_at"], name="task_by_owner"),
-            models.Index(fields=["created_at"], name="task_by_time"),
+            models.Index(
+                fields=["created_at", "id", "status", "kind", "partial"], name="task_by_time"
+            ),
             models.Index(
                 fields=["input_task_id"],
                 condition=models.Q(input_task_id__isnull=False),
@@ -127,7 +131,7 @@ class Step(Failable):
     owner_id = models.IntegerField()  # the task's, so that claiming reads one index
     rank = models.PositiveIntegerField()  # its number within the task
     kind = models.CharField(_("kind"), max_length=64)
-    arguments = models.JSONField()
+    arguments = JsonText()
     pool = models.CharField(_("pool"), max_length=16)
     time_limit = models.FloatField()
     exclusive_key = models.CharField(max_length=128, blank=True)
@@ -138,14 +142,14 @@ class Step(Failable):
     key = models.CharField(max_length=200, blank=True)
     position = models.PositiveIntegerField(default=0)  # its place among its siblings
     label = models.CharField(_("label"), max_length=200, blank=True)
-    after = models.JSONField(default=list)  # keys of the siblings that it waits for
-    before = models.JSONField(default=list)  # keys of the siblings that wait for it
+    after = JsonText(default=list)  # keys of the siblings that it waits for
+    before = JsonText(default=list)  # keys of the siblings that wait for it
     policy = models.CharField(max_length=16, blank=True)  # set on a join that has branches
     awaited = models.PositiveIntegerField(default=0)  # how many steps must still end first
-    fallback = models.JSONField(null=True)
+    fallback = JsonText(null=True)
 
     state = models.CharField(_("state"), max_length=16, choices=State)
-    output = models.JSONField(null=True)
+    output = JsonText(null=True)
     attempt = models.PositiveIntegerField(default=0)  # only rises: it fences off late results
     failures = models.PositiveIntegerField(default=0)
     crashes = models.PositiveIntegerField(default=0)
@@ -156,7 +160,7 @@ class Step(Failable):
     started_at = models.DateTimeField(null=True)
     waited = models.FloatField(default=0)  # seconds in the pool's queue, over all attempts
     ran = models.FloatField(default=0)
-    history = models.JSONField(default=list)
+    history = JsonText(default=list)
 
     class Meta:
         verbose_name = _("step")
@@ -164,6 +168,11 @@ class Step(Failable):
         indexes = [
             models.Index(fields=["state", "pool", "owner_id", "rank"], name="step_queue"),
             models.Index(fields=["task", "join", "key"], name="step_by_place"),
+            models.Index(
+                fields=["error_code", "task"],
+                condition=~models.Q(error_code=""),
+                name="step_by_error",
+            ),
         ]
         constraints = [
             models.UniqueConstraint(
@@ -194,7 +203,7 @@ class Step(Failable):
         return steps.exclude(state=Step.State.FANNED_OUT)
 
 
-class Ledger(models.Model):
+class Ledger(Row):
     """An owner's counters. Locking this row puts all changes to their tasks in one order."""
 
     owner = models.OneToOneField(
@@ -207,7 +216,7 @@ class Ledger(models.Model):
         return f"{self.owner_id} at {self.cursor}"
 
 
-class LogEntry(models.Model):
+class LogEntry(Row):
     """A stored `TaskEvent`. It outlives its task, without content, so that cursors have no gaps."""
 
     owner = models.ForeignKey(
@@ -217,11 +226,18 @@ class LogEntry(models.Model):
     name = models.CharField(max_length=32)
     task_id = models.UUIDField(db_index=True)
     kind = models.CharField(max_length=32)
-    content = models.JSONField()
+    content = JsonText()
     at = models.DateTimeField()
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["owner", "cursor"], name="log_by_cursor")]
+        indexes = [
+            models.Index(
+                fields=["owner", "cursor"],
+                condition=models.Q(name__in=["task.completed", "task.failed", "task.cancelled"]),
+                name="log_endings",
+            )
+        ]
 
     def __str__(self) -> str:
         return f"{self.cursor} {self.name}"
@@ -232,7 +248,7 @@ class Worker(models.Model):
 
     id = models.UUIDField(primary_key=True)
     name = models.CharField(max_length=300)
-    threads = models.JSONField()  # by pool
+    threads = JsonText()  # by pool
     seen_at = models.DateTimeField()
 
     def __str__(self) -> str:

@@ -6,7 +6,7 @@ from uuid import UUID
 
 from django.db.models import QuerySet
 
-from tasks import log
+from tasks import log, lookups
 from tasks.events import Outcome, Problem, Status, TaskEvent, TaskSnapshot, Value
 from tasks.models import Ledger, LogEntry, Step, Task
 
@@ -20,7 +20,7 @@ _STATUS_OF_STATE = {
 
 
 def find(owner_id: int, task_id: UUID, kind: str | None = None) -> Task:
-    task = Task.objects.filter(pk=task_id).first()
+    task = lookups.task.first(task_id)
     if task is None or task.owner_id != owner_id or kind not in (None, task.kind):
         raise Problem("not_found", "There is no such task. It may be deleted.", http_status=404)
     return task
@@ -67,8 +67,8 @@ def replay(
 def recall(
     owner_id: int, before: int | None, limit: int = 200, kinds: Iterable[type[TaskEvent]] = ()
 ) -> list[TaskEvent]:
-    """The owner's log up to a cursor, newest first."""
-    entries = _entries(owner_id, kinds).order_by("-cursor")
+    """The owner's log up to a cursor, newest first, without what deleted tasks left."""
+    entries = _entries(owner_id, kinds).exclude(content={}).order_by("-cursor")
     if before is not None:
         entries = entries.filter(cursor__lt=before)
     return [log.to_event(entry) for entry in entries[:limit]]

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from uuid import UUID
 
+from tasks import connections
 from tasks.states import Outcome
 
 
@@ -40,6 +41,7 @@ class Run:
     @contextmanager
     def interruptible(self, close: Callable[[], object]) -> Iterator[None]:
         """While the block runs, an abort calls `close` from another thread. It must not block."""
+        connections.release()  # the block waits on something else
         with self._lock:
             self.check()
             self._closers.append(close)

@@ -51,5 +51,6 @@ class Workload:
         return "/reports", {"json": {"template": "help-report", "input": facts | {"items": items}}}
 
     def _sheet(self, word: str) -> tuple[str, dict[str, Any]]:
-        sheet = f"被抽样单位名称,食品名称,不合格项目,检验结果,标准值\n{word},面包,铅,0.9mg/kg,≤0.5mg/kg\n"
+        sheet = "被抽样单位名称,食品名称,不合格项目,检验结果,标准值\n"
+        sheet += f"{word},面包,铅,0.9mg/kg,≤0.5mg/kg\n"
         return "/inspections/imports", {"files": {"file": ("sheet.csv", sheet.encode())}}

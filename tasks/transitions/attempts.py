@@ -6,8 +6,9 @@ from datetime import timedelta
 
 from django.conf import settings
 
-from tasks import handlers
+from tasks import handlers, lookups
 from tasks.events import (
+    AttemptEnded,
     Failure,
     FanOut,
     Output,
@@ -109,11 +110,11 @@ def requeue_if_due(deferred: Step) -> None:
 def _holding(claim: Step, run: Run | None = None) -> Iterator[tuple[Change, Task, Step] | None]:
     """Lock the owner, and give the step only if this attempt still holds it."""
     with changing(claim.owner_id) as change:
-        step = Step.objects.select_related("task").filter(pk=claim.pk).first()
+        step = lookups.step.first(claim.pk)
         if step is None:
             yield None
             return
-        task = change.track(step.task)
+        task = change.task(step.task_id)
         if run is not None:  # tokens are paid for even when the answer comes too late
             task.input_tokens += run.input_tokens
             task.output_tokens += run.output_tokens
@@ -131,19 +132,28 @@ def _close(change: Change, step: Step, error: Failure | None, run: Run | None = 
         output_tokens=run.output_tokens if run else 0,
     )
     step.history = [*step.history, attempt.model_dump(mode="json")][-KEPT_ATTEMPTS:]
-    step.waited += (attempt.started_at - attempt.ready_at).total_seconds()
-    step.ran += (attempt.ended_at - attempt.started_at).total_seconds()
+    ended = AttemptEnded(
+        pool=step.pool,
+        waited=(attempt.started_at - attempt.ready_at).total_seconds(),
+        ran=(attempt.ended_at - attempt.started_at).total_seconds(),
+        error_code=error.code if error else "",
+        input_tokens=attempt.input_tokens,
+        output_tokens=attempt.output_tokens,
+    )
+    change.signal(ended)
+    step.waited += ended.waited
+    step.ran += ended.ran
     step.error, step.due_at = None, None
 
 
 def _requeue(change: Change, step: Step) -> None:
     queue_or_hold(change, step)
-    step.save()
+    step.store()
 
 
 def _fan_out(change: Change, task: Task, step: Step, fan_out: FanOut) -> None:
     step.state = State.FANNED_OUT
-    step.save()
+    step.store()
     plan(change, task, fan_out, place=step)
     if len(fan_out.branches) > 1:
         change.log(TaskProgressed, task)
@@ -157,7 +167,7 @@ def _retry_or_fail(change: Change, task: Task, step: Step, problem: Problem) -> 
         return
     due_at = change.now + timedelta(seconds=delay)
     step.state, step.error, step.due_at = State.RETRYING, problem.failure, due_at
-    step.save()
+    step.store()
     task.status = Status.RETRYING
     change.log(TaskRetrying, task, problem.failure, retry_at=due_at)
     change.signal(StepDeferred(due_at=due_at))

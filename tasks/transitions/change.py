@@ -7,7 +7,7 @@ from uuid import UUID
 
 from django.db import transaction
 
-from tasks import clock, dispatch, log, queries
+from tasks import clock, dispatch, log, lookups, queries
 from tasks.events import Event, Failure, TaskEvent
 from tasks.models import Ledger, LogEntry, Task
 
@@ -20,7 +20,7 @@ class Change:
         self.now = clock.now()
         self._tasks: dict[UUID, Task] = {}
         self._facts: list[TaskEvent] = []
-        self._signals: set[Event] = set()
+        self._signals: list[Event] = []
 
     def task(self, task_id: UUID) -> Task:
         if task_id not in self._tasks:
@@ -34,7 +34,8 @@ class Change:
         del self._tasks[task.id]
 
     def signal(self, event: Event) -> None:
-        self._signals.add(event)
+        if event not in self._signals:
+            self._signals.append(event)
 
     def log(
         self,
@@ -64,12 +65,12 @@ class Change:
 
     def save(self) -> None:
         for task in self._tasks.values():
-            task.save()
-        LogEntry.objects.bulk_create(log.to_entry(fact) for fact in self._facts)
-        self.ledger.save()
+            task.store()
+        LogEntry.store_all([log.to_entry(fact) for fact in self._facts])
+        self.ledger.store()
         for event in (*self._signals, *self._facts):
             dispatch.on_commit(event)
-        self._facts, self._signals = [], set()
+        self._facts, self._signals = [], []
 
 
 @contextmanager
@@ -80,6 +81,11 @@ def changing(owner_id: int) -> Iterator[Change]:
     task submitted just as its input ends cannot miss the wake-up.
     """
     with transaction.atomic(savepoint=False):
-        change = Change(Ledger.objects.select_for_update().get_or_create(owner_id=owner_id)[0])
+        change = Change(lookups.locked_ledger.first(owner_id) or _open_ledger(owner_id))
         yield change
         change.save()
+
+
+def _open_ledger(owner_id: int) -> Ledger:
+    Ledger.objects.bulk_create([Ledger(owner_id=owner_id)], ignore_conflicts=True)
+    return lookups.locked_ledger(owner_id)[0]

@@ -1,5 +1,6 @@
 """What follows when a step ends for good: for its siblings, its join, its task and other tasks."""
 
+from tasks import lookups
 from tasks.events import (
     Failure,
     Policy,
@@ -26,11 +27,11 @@ _ENDINGS = {
 
 def complete_step(change: Change, task: Task, step: Step, output: object) -> None:
     step.state, step.output = State.COMPLETED, output
-    step.save()
+    step.store()
     if step.join_id is None:
         end_task(change, task, Status.COMPLETED)
         return
-    for follower in step.siblings(step.before).filter(state=State.WAITING):
+    for follower in _waiting_for(step):
         _count_down(change, follower)
     _branch_ended(change, task, step)
 
@@ -41,16 +42,16 @@ def fail_step(change: Change, task: Task, step: Step, error: Failure) -> None:
         complete_step(change, task, step, step.fallback)
         return
     step.state = State.FAILED
-    step.save()
+    step.store()
     if step.join_id is None:
         end_task(change, task, Status.FAILED, error)
-    elif (join := Step.objects.get(pk=step.join_id)).policy == Policy.ALL_OR_NOTHING:
+    elif (join := _join_of(step)).policy == Policy.ALL_OR_NOTHING:
         _cancel_branches(change, join)
         fail_step(change, task, join, error)
     else:
         # One at a time: failing a follower fails its own followers, which may be next here.
-        while follower := step.siblings(step.before).filter(state=State.WAITING).first():
-            fail_step(change, task, follower, error)
+        while followers := _waiting_for(step):
+            fail_step(change, task, followers[0], error)
         _branch_ended(change, task, step)
 
 
@@ -65,7 +66,7 @@ def end_task(change: Change, task: Task, status: Status, error: Failure | None =
         change.signal(StepsAbandoned())
     change.ledger.open_tasks -= 1
     change.log(_ENDINGS[status], task, error)
-    for reader in Task.objects.filter(input_task_id=task.id, status=Status.PENDING):
+    for reader in lookups.waiting_readers(task.id):
         follow_input(change, change.track(reader), task)
 
 
@@ -85,22 +86,34 @@ def follow_input(change: Change, reader: Task, source: Task) -> None:
 
 
 def _branch_ended(change: Change, task: Task, branch: Step) -> None:
-    join = Step.objects.get(pk=branch.join_id or 0)
+    join = _join_of(branch)
     # The last branch leaves its unit of progress to the join, so that a file counts as done only
     # once it can be read. The task's own last step is no unit.
     if join.awaited > 1 or join.join_id is None:
         task.done += 1
         change.log(TaskProgressed, task, branch.error)
-    if join.awaited == 1 and not join.branches().filter(state=State.COMPLETED).exists():
+    if join.awaited == 1 and branch.state != State.COMPLETED and not _any_succeeded(join):
         fail_step(change, task, join, _nothing_succeeded(join))
     else:
         _count_down(change, join)
 
 
+def _join_of(branch: Step) -> Step:
+    return lookups.step(branch.join_id or 0)[0]
+
+
+def _waiting_for(step: Step) -> list[Step]:
+    return list(step.siblings(step.before).filter(state=State.WAITING)) if step.before else []
+
+
+def _any_succeeded(join: Step) -> bool:
+    return join.branches().filter(state=State.COMPLETED).exists()
+
+
 def _count_down(change: Change, step: Step) -> None:
     step.awaited -= 1
     queue_or_hold(change, step)
-    step.save(update_fields=["awaited", "state", "ready_at", "due_at"])
+    step.store()
 
 
 def _nothing_succeeded(join: Step) -> Failure:

@@ -25,8 +25,8 @@ def plan(change: Change, task: Task, work: Job | FanOut, place: Step) -> Step:
         awaited=len(fan_out.branches) + place.awaited,
     )
     queue_or_hold(change, join)
-    join.save()
-    Step.objects.bulk_create(_branches(change, task, fan_out, join))
+    join.store()
+    Step.store_all(_branches(change, task, fan_out, join))
     if count := len(fan_out.branches):
         # They replace the one unit of progress that `place` stood for, unless that is counted.
         task.total = max(task.total - 1, task.done) + count
@@ -45,6 +45,11 @@ def stored(value: Value | None) -> object:
     return None if value is None else value.model_dump(mode="json")
 
 
+def one_line(text: str) -> str:
+    """A title or label that fits its column. PostgreSQL refuses NUL."""
+    return " ".join(text.replace("\0", " ").split())[:LABEL_LENGTH]
+
+
 def _branches(change: Change, task: Task, fan_out: FanOut, join: Step) -> list[Step]:
     followers = defaultdict(list)
     for branch in fan_out.branches:
@@ -57,7 +62,7 @@ def _branches(change: Change, task: Task, fan_out: FanOut, join: Step) -> list[S
             join=join,
             key=branch.key,
             position=position,
-            label=branch.label[:LABEL_LENGTH],
+            label=one_line(branch.label),
             after=list(branch.after),
             before=followers[branch.key],
             awaited=len(set(branch.after)),

@@ -1,6 +1,6 @@
 """Works out which steps a manual retry must redo."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 
 from tasks.models import Step, Task
 from tasks.transitions.change import Change
@@ -10,7 +10,7 @@ State = Step.State
 
 
 def reopen_steps(change: Change, task: Task) -> bool:
-    """Reopen what failed, was cancelled or fell back, and the joins above those.
+    """Reopen what failed, was cancelled or fell back, and every step that reads one of those.
 
     Returns whether the task starts over from a first step that waits for its input task.
     """
@@ -29,19 +29,23 @@ def reopen_steps(change: Change, task: Task) -> bool:
             step.awaited, from_the_start = 1, True
         step.error, step.output, step.failures, step.crashes = None, None, 0, 0
         queue_or_hold(change, step)
-        step.save()
+        step.store()
     task.done = max(task.total - sum(not open_branches[pk] for pk in redo), 0)
     return from_the_start
 
 
 def _to_redo(steps: dict[int, Step]) -> dict[int, Step]:
-    redo: dict[int, Step] = {}
+    readers = defaultdict(list)
     for step in steps.values():
-        if step.failure or step.state == State.CANCELLED:
+        for key in step.after:
+            readers[step.join_id, key].append(step)
+    redo: dict[int, Step] = {}
+    found = [step for step in steps.values() if step.failure or step.state == State.CANCELLED]
+    while found:
+        if (step := found.pop()).pk not in redo:
             redo[step.pk] = step
-            while step.join_id is not None and step.join_id not in redo:
-                step = steps[step.join_id]
-                redo[step.pk] = step
+            found += readers[step.join_id, step.key]
+            found += [steps[step.join_id]] if step.join_id else []
     return redo
 
 

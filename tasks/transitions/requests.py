@@ -24,7 +24,7 @@ from tasks.events import (
 from tasks.models import LogEntry, Step, Task
 from tasks.transitions.change import Change, changing
 from tasks.transitions.endings import end_task, follow_input
-from tasks.transitions.planning import LABEL_LENGTH, plan, stored
+from tasks.transitions.planning import one_line, plan, stored
 from tasks.transitions.reopening import reopen_steps
 
 
@@ -44,7 +44,7 @@ def create(event: TaskRequested) -> None:
             id=event.task_id,
             owner_id=event.owner_id,
             kind=event.kind,
-            title=" ".join(event.title.split())[:LABEL_LENGTH],
+            title=one_line(event.title),
             quiet=event.quiet,
             input_task_id=event.input_task_id,
             idempotency_key=event.idempotency.key if event.idempotency else "",

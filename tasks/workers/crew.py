@@ -46,7 +46,8 @@ class Crew:
         self._presence = presence.Presence(sizes)
         self._floor = Floor()
         self._pools = {pool: self._pool(pool, size, [pool]) for pool, size in sizes.items()}
-        self._all = [self._pool("alone", 1, list(sizes), suspects=True), *self._pools.values()]
+        alone = [self._pool("alone", 1, list(sizes), suspects=True)] if sizes else []
+        self._all = [*alone, *self._pools.values()]
         self._retry = RetryListener()
         self._sweeper = Ticker("sweep", self._sweep, SWEEP_EVERY)
         renewer = Ticker("lease", self._presence.renew, presence.RENEW_EVERY)
@@ -63,6 +64,11 @@ class Crew:
         for ticker in self._tickers:
             ticker.tick_in(0)
             ticker.start()
+
+    def wake(self, pool: Pool) -> None:
+        """Look for work on a pool, if this process serves it."""
+        if pool in self._pools:
+            self._pools[pool].wake()
 
     def stop_claiming(self) -> None:
         for pool in self._all:
@@ -98,8 +104,7 @@ class Crew:
         return ThreadPool(name, size, queue, self._floor)
 
     def _wake_pool(self, event: StepsReady) -> None:
-        if pool := self._pools.get(event.pool):
-            pool.wake()
+        self.wake(event.pool)
 
     def _sweep_now(self, event: StepsAbandoned) -> None:
         self._sweeper.tick_in(0)
@@ -108,7 +113,7 @@ class Crew:
         """The safety net under every signal: it makes this process agree with the rows."""
         # Listed before the rows are read, so that a newer claim is not mistaken for a lapsed one.
         executions = [(pool, e) for pool in self._all for e in list(pool.executions)]
-        standing = recovery.recover()
+        standing = recovery.recover(self._presence, {e.claim.pk for _, e in executions})
         for pool, execution in executions:
             if (execution.claim.pk, execution.claim.attempt) not in standing:
                 execution.abort()

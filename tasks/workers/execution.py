@@ -6,7 +6,7 @@ from time import monotonic
 
 from django.db import InterfaceError, OperationalError
 
-from tasks import connections, handlers, queries, secrets
+from tasks import connections, handlers, lookups, queries, secrets
 from tasks.context import current_task
 from tasks.events import Aborted, FanOut, Output, Problem, Run, Status
 from tasks.faults import explain
@@ -54,10 +54,12 @@ class Execution:
 
     def _call_handler(self) -> Output | FanOut:
         step = self.claim
-        if step.task.status != Status.PROCESSING:
+        if (task := lookups.task.first(step.task_id)) is None:
+            raise Aborted
+        if task.status != Status.PROCESSING:
             attempts.start(step)
         job = handlers.load(step.kind, step.arguments)
-        self._run.secret = secrets.unseal(step.task.sealed_secret)
+        self._run.secret = secrets.unseal(task.sealed_secret)
         if step.policy or step.after:
             inputs = step.branches() if step.policy else step.siblings(step.after)
             self._run.inputs = queries.to_outcomes(inputs)

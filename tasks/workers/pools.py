@@ -77,8 +77,8 @@ class ThreadPool:
             return on_duty
 
     def _run_one(self) -> bool:
-        if self._queue.suspects and not self._queue.has_work():
-            return False  # not worth clearing the floor for
+        if not self._queue.has_work():
+            return False  # found without taking a lock, or clearing the floor
         with self._floor.enter(alone=self._queue.suspects):
             if self._stopped:
                 return False

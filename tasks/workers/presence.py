@@ -9,6 +9,7 @@ import socket
 from collections.abc import Mapping
 from datetime import timedelta
 from pathlib import Path
+from time import monotonic
 from uuid import UUID, uuid4
 
 from django.conf import settings
@@ -21,6 +22,7 @@ from tasks.models import Worker
 
 RENEW_EVERY = 4
 LEASE = timedelta(seconds=20)
+GAP = 2.5 * RENEW_EVERY  # so long without a renewal means that the database was out of reach
 
 
 class Presence:
@@ -28,6 +30,7 @@ class Presence:
         self.id = uuid4()
         self._threads = dict(threads)
         self._lock = FileLock(_lock_file(self.id), thread_local=False)
+        self._in_touch_since = self._renewed_at = monotonic()
 
     def enter(self) -> None:
         self._lock.acquire()  # before the row exists, or another process would find it free
@@ -37,31 +40,36 @@ class Presence:
         name = f"{socket.gethostname()}:{os.getpid()}"
         Worker(id=self.id, name=name, threads=self._threads, seen_at=Now()).save()
         clock.agree_with(Worker.objects.values_list(Now(), flat=True)[0])
+        if monotonic() > self._renewed_at + GAP:
+            self._in_touch_since = monotonic()
+        self._renewed_at = monotonic()
 
     def leave(self) -> None:
         _bury(self.id)
         self._lock.release()
 
+    def living(self) -> set[UUID]:
+        """The ids of the workers that are alive. The others are forgotten."""
+        alive = {self.id}
+        for worker in Worker.objects.exclude(pk=self.id):
+            if self._is_alive(worker):
+                alive.add(worker.id)
+            else:
+                _bury(worker.id)
+        return alive
 
-def living() -> set[UUID]:
-    """The ids of the workers that are alive. The others are forgotten."""
-    alive = set()
-    for worker in Worker.objects.all():
-        if _is_alive(worker):
-            alive.add(worker.id)
-        else:
-            _bury(worker.id)
-    return alive
+    def _is_alive(self, worker: Worker) -> bool:
+        if not _lock_file(worker.id).exists():
+            return not self._may_judge() or clock.now() - worker.seen_at < LEASE
+        try:
+            with FileLock(_lock_file(worker.id), blocking=False):
+                return False
+        except Timeout:
+            return True
 
-
-def _is_alive(worker: Worker) -> bool:
-    if not _lock_file(worker.id).exists():
-        return clock.now() - worker.seen_at < LEASE
-    try:
-        with FileLock(_lock_file(worker.id), blocking=False):
-            return False
-    except Timeout:
-        return True
+    def _may_judge(self) -> bool:
+        """After the database was away, every lease looks expired until its worker has renewed."""
+        return self._in_touch_since + GAP < monotonic() < self._renewed_at + GAP
 
 
 def _bury(worker_id: UUID) -> None:
