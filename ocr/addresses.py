@@ -1,5 +1,6 @@
 """Lists of URLs as people and programs write them."""
 
+import hashlib
 import re
 from urllib.parse import unquote, urlsplit
 
@@ -9,8 +10,9 @@ MAX_LENGTH = 8000
 
 # A comma belongs to its URL unless a space, the end or another URL follows it.
 _SEPARATOR = re.compile(
-    r"[\r\n]+ | [,，]+(?=\s|$) | (?<![\s,，])[\s,，]+(?=[a-z][a-z0-9+]{1,15}://)", re.I | re.X
+    r"[\r\n]+ | [,，](?=\s|$) | (?<![\s,，])[\s,，]++(?=[a-z][a-z0-9+]{1,15}://)", re.I | re.X
 )
+_CREDENTIALS = re.compile(r"^\w+://[^/?#]*@")
 
 
 def split(text: str) -> list[str]:
@@ -19,17 +21,27 @@ def split(text: str) -> list[str]:
 
 
 def check(url: str) -> None:
-    try:
-        parts = urlsplit(url)
-        valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
-    except ValueError:
-        valid = False
-    if not valid or len(url) > MAX_LENGTH or not url.isprintable():
+    if not _is_valid(url):
         raise Problem("invalid_url", "This is not a URL that begins with http:// or https://.")
+
+
+def digest(url: str) -> str:
+    """Tells the same URL again, after its credentials have been dropped."""
+    return hashlib.sha256(url.encode()).hexdigest()
 
 
 def file_name(url: str) -> str:
     """A name to show for it, which leaves out any password or signed query."""
-    place = re.split(r"[?#]", url)[0].rstrip("/")
-    authority, _, path = (place.partition("://")[2] or place).partition("/")
-    return unquote(path.rpartition("/")[2]) or authority.rpartition("@")[2]
+    if not _is_valid(url):  # a password with a `#` or a `/` in it is the usual cause
+        url = url.rpartition("@")[2]
+    place = re.split(r"[?#;]", _CREDENTIALS.sub("", url))[0].rstrip("/")
+    return unquote(place.rpartition("/")[2])
+
+
+def _is_valid(url: str) -> bool:
+    try:
+        parts = urlsplit(url)
+        is_http = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+    except ValueError:
+        return False
+    return bool(is_http) and len(url) <= MAX_LENGTH and url.isprintable()

@@ -12,7 +12,7 @@ from ocr.layout.continuation import link_tables
 from ocr.models import Batch, Document, Page
 from ocr.page import PageContent
 from tasks import bus
-from tasks.events import Failure, Outcome, Status
+from tasks.events import Failure, Outcome, Problem, Status
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,9 @@ class Contents:
 
     @cached_property
     def batch(self) -> Batch:
-        return Batch.objects.get(pk=self.task.id)
+        if batch := Batch.objects.filter(pk=self.task.id).first():
+            return batch
+        raise Problem("not_found", "There is no such task. It may be deleted.", http_status=404)
 
     @cached_property
     def files(self) -> list[File]:

@@ -1,6 +1,5 @@
 """Accepts a batch. REST, the pages and the command line all come through `submit`."""
 
-import hashlib
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from typing import IO
@@ -99,5 +98,5 @@ def _receive(batch: Batch, position: int, source: Upload | str) -> tuple[Documen
         addresses.check(source)
     except Problem as refusal:
         return document, refusal
-    document.url, document.url_digest = source, hashlib.sha256(source.encode()).hexdigest()
+    document.url, document.url_digest = source, addresses.digest(source)
     return document, None

@@ -36,6 +36,26 @@ class Refuse(Job, frozen=True):
     failure: Failure
 
 
+class Transcribe(Job, frozen=True):
+    """Takes the text that a run of pages holds as text. A step for each would cost more."""
+
+    kind, pool = "ocr.transcribe", Pool.FILES
+
+    document_id: int
+    reading_id: int
+    first: int
+
+    def exclusive_key(self) -> str:
+        return f"pages:{self.reading_id}:{self.first}"
+
+
+class ReadTheRest(Job, frozen=True):
+    kind, pool = "ocr.read_the_rest", Pool.FILES
+
+    document_id: int
+    cached: bool  # so far
+
+
 class Recognise(Job, frozen=True):
     kind, pool = "ocr.recognise", Pool.OCR
 
@@ -58,7 +78,7 @@ class FinishFile(Job, frozen=True):
     kind, pool = "ocr.finish_file", Pool.FILES
 
     document_id: int
-    recognised: bool = False  # whether `Open` itself read pages that the cache lacked
+    cached: bool  # so far
 
 
 class FinishArchive(Job, frozen=True):

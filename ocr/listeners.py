@@ -1,8 +1,9 @@
 """The flow of a batch. Each file goes its own way, and fails alone.
 
-    Download ─▶ Open ─┬─▶ Recognise, one per page ─▶ FinishFile ─┬─▶ Merge
-                      ├─▶ in the cache already ──────────────────┤
-                      └─▶ a ZIP: Open, one per member ───────────┘
+    Download ─▶ Open ─┬─▶ in the cache, or a short text ─────────────────────────────┬─▶ Merge
+                      ├─▶ a scan: ───────────────────▶ Recognise × n ─▶ FinishFile ──┤
+                      ├─▶ a long text: Transcribe × n ─▶ ReadTheRest, as for a scan ─┤
+                      └─▶ a ZIP: Open × n ─▶ FinishArchive ──────────────────────────┘
 
 Handlers import their step when it first runs, so that a start does not wait for numpy.
 """
@@ -19,7 +20,6 @@ from ocr.models import Document
 from ocr.steps import erasing
 from tasks import bus
 from tasks.events import (
-    Branch,
     FanOut,
     HousekeepingDue,
     Output,
@@ -47,26 +47,16 @@ def download(job: jobs.Download, run: Run) -> FanOut:
 
 @bus.handles(jobs.Open)
 def open_file(job: jobs.Open, run: Run) -> Output | FanOut:
-    from ocr.steps import reading, unpacking
+    from ocr.steps import downloading, planning, reading, unpacking
 
     document = Document.owned(run.owner_id, job.document_id)
-    if members := unpacking.unpack(document, run):
-        return FanOut(branches=members, then=jobs.FinishArchive(), policy=Policy.PARTIAL)
-    count = reading.inspect(document, run.secret)
-    if reading.cached_pages(document).count() == count:
-        reading.finish(document, cached=True)
-        return Output(jobs.FileRead())
-    kind = jobs.RecogniseRemotely if resources.engine().remote else jobs.Recognise
-    pages = tuple(
-        Branch(
-            key=str(number),
-            job=kind(document_id=document.pk, reading_id=document.reading_id, number=number),
-            label=f"{document.name[:180]} #{number}",
-        )
-        for number in range(1, count + 1)
-    )
-    finish = jobs.FinishFile(document_id=document.pk)
-    return FanOut(branches=pages, then=finish, policy=Policy.PARTIAL)
+    if not document.original:  # a retry, of a URL that gave no document
+        return FanOut(then=jobs.Download(document_id=document.pk, url_digest=document.url_digest))
+    with downloading.on_trial(document):
+        if members := unpacking.unpack(document, run):
+            return FanOut(branches=members, then=jobs.FinishArchive(), policy=Policy.PARTIAL)
+        reading.inspect(document, run.secret)
+    return planning.first_steps(document)
 
 
 @bus.handles(jobs.Refuse)
@@ -74,16 +64,29 @@ def refuse(job: jobs.Refuse, run: Run) -> Output:
     raise Problem.of(job.failure)
 
 
+@bus.handles(jobs.Transcribe)
+def transcribe(job: jobs.Transcribe, run: Run) -> Output:
+    from ocr.steps import reading
+
+    added = reading.transcribe(Document.owned(run.owner_id, job.document_id), job.first)
+    return Output(jobs.PageRead(cached=not added))
+
+
+@bus.handles(jobs.ReadTheRest)
+def read_the_rest(job: jobs.ReadTheRest, run: Run) -> Output | FanOut:
+    from ocr.steps import planning
+
+    document = Document.owned(run.owner_id, job.document_id)
+    return planning.last_steps(document, job.cached and _all_cached(run))
+
+
 @bus.handles(jobs.RecogniseRemotely)
 @bus.handles(jobs.Recognise)
 def recognise(job: jobs.Recognise, run: Run) -> Output:
     from ocr.steps import reading
 
-    document = Document.owned(run.owner_id, job.document_id)
-    cached = reading.cached_pages(document).filter(number=job.number).exists()
-    if not cached:
-        reading.recognise(document, job.number)
-    return Output(jobs.PageRead(cached=cached))
+    added = reading.recognise(Document.owned(run.owner_id, job.document_id), job.number)
+    return Output(jobs.PageRead(cached=not added))
 
 
 @bus.handles(jobs.FinishFile)
@@ -91,10 +94,12 @@ def finish_file(job: jobs.FinishFile, run: Run) -> Output:
     from ocr.steps import reading
 
     unread = {int(number): page.error for number, page in run.inputs.items() if page.error}
-    read = (page.value(jobs.PageRead) for page in run.inputs.values() if not page.error)
-    cached = not job.recognised and all(page.cached for page in read)
-    reading.finish(Document.owned(run.owner_id, job.document_id), cached)
+    reading.finish(Document.owned(run.owner_id, job.document_id), job.cached and _all_cached(run))
     return Output(jobs.FileRead(unread_pages=unread))
+
+
+def _all_cached(run: Run) -> bool:
+    return all(page.value(jobs.PageRead).cached for page in run.inputs.values() if not page.error)
 
 
 @bus.handles(jobs.FinishArchive)
@@ -123,7 +128,7 @@ def load_models(event: WorkersStarted) -> None:
     def load() -> None:
         try:
             resources.engine()
-            import_module("ocr.steps.reading")
+            import_module("ocr.steps.planning")
         except Problem as problem:
             logger.error("Files cannot be read: %s", problem)
 

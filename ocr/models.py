@@ -6,6 +6,7 @@ from django.utils.translation import gettext_lazy as _
 
 from ocr.fields import values
 from ocr.page import PageContent
+from tasks import outbound
 from tasks.events import Problem
 
 
@@ -68,7 +69,7 @@ class Document(models.Model):
     member = models.PositiveIntegerField(default=0)  # from 1 within the archive at `position`
     name = models.CharField(_("name"), max_length=500)
 
-    url = models.TextField(blank=True)  # may hold credentials: never show it as it is
+    url = models.TextField(blank=True)  # holds its credentials until it has given a document
     url_digest = models.CharField(max_length=64, blank=True, db_index=True)
     validators = models.JSONField(null=True)
 
@@ -107,6 +108,10 @@ class Document(models.Model):
     def key(self) -> str:
         """The key of its branch in the batch's task."""
         return f"{self.KEY_PREFIX}{self.pk}"
+
+    @property
+    def shown_url(self) -> str:
+        return self.url and outbound.without_credentials(self.url)
 
     @property
     def extracted(self) -> values.ExtractedFile:

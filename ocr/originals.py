@@ -73,8 +73,17 @@ def batch_ids() -> Iterator[UUID]:
                 yield UUID(folder)
 
 
-def written_since(batch_id: UUID, moment: datetime) -> bool:
-    return any(default_storage.get_modified_time(name) > moment for name in _files(batch_id))
+def erase_strays(batch_id: UUID, older_than: datetime) -> None:
+    """Files of an upload that was never accepted, half-written ones, and rejected downloads."""
+    rows = Document.objects.filter(batch=batch_id).values_list("original", "decrypted")
+    named = {name for row in rows for name in row}
+    with suppress(FileNotFoundError):  # a step is at work there: the next round will do
+        strays = set(_files(batch_id)) - named
+        old = {name for name in strays if default_storage.get_modified_time(name) < older_than}
+        for name in old:
+            default_storage.delete(name)
+        if old and old == strays and not named:
+            erase(batch_id)
 
 
 def _files(batch_id: UUID) -> list[str]:

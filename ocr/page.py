@@ -1,5 +1,6 @@
 """What reading a page gives, whichever file format or engine it came from."""
 
+from collections.abc import Iterator
 from typing import Literal
 
 from tasks.events import Value
@@ -41,3 +42,13 @@ class PageContent(Value, frozen=True):
     text: str = ""
     lines: tuple[Line, ...] = ()  # in reading order
     tables: tuple[Table, ...] = ()
+
+    def parts(self) -> Iterator[str | Table]:
+        """The text, with each table in the place of the rows of text that stand for it."""
+        rest = f"\n{self.text}\n"
+        for table in self.tables:
+            rows = ("\t".join(cell.text for cell in row if cell.text) for row in table.rows)
+            before, _, after = rest.partition("\n" + "\n".join(rows).strip("\n") + "\n")
+            yield from (before.strip("\n"), table)
+            rest = f"\n{after}"
+        yield rest.strip("\n")

@@ -1,5 +1,6 @@
 """What a batch offers to other tasks, and how a user's correction amends it."""
 
+from collections.abc import Sequence
 from uuid import UUID
 
 from django.db import transaction
@@ -8,8 +9,8 @@ from django.utils import timezone
 from ocr import jobs, resources
 from ocr.contents import Contents
 from ocr.fields import corrections
-from ocr.fields.values import Correction, Entry, MergedRecord, Place
-from ocr.models import Batch
+from ocr.fields.values import Correction, Entry, Extraction, MergedRecord, Place
+from ocr.models import Batch, Document
 from tasks import bus
 from tasks.events import BatchText, FieldValue, FileText, Output, OutputAmended, Problem, Record
 
@@ -41,7 +42,7 @@ def correct(owner_id: int, batch_id: UUID, place: Place, key: str, typed: str, b
     """Correct, supply or strike out a value, or settle a conflict. Later reports see it."""
     with transaction.atomic():
         contents = Contents(owner_id, batch_id)
-        batch = Batch.objects.select_for_update().get(pk=batch_id)  # one amendment at a time
+        Batch.objects.select_for_update().filter(pk=batch_id).first()  # one amendment at a time
         output = bus.output(owner_id, batch_id, BatchText)
         if output is None:
             raise Problem("not_completed", "Wait until the task has completed.", http_status=409)
@@ -49,9 +50,20 @@ def correct(owner_id: int, batch_id: UUID, place: Place, key: str, typed: str, b
         extractions = files[place.file_id].extracted.extractions if place.file_id in files else ()
         value = corrections.normalise(typed, place, key, extractions, resources.document_types())
         correction = Correction(place=place, key=key, value=value, by=by, at=timezone.now())
-        batch.corrections.create(stored=correction.model_dump(mode="json"))
+        contents.batch.corrections.create(stored=correction.model_dump(mode="json"))
         amended = output.model_copy(update={"records": tuple(map(_record, contents.records))})
         bus.publish(OutputAmended(owner_id=owner_id, task_id=batch_id, value=amended))
+
+
+def move_corrections(document: Document, extractions: Sequence[Extraction]) -> None:
+    """A retry that reads a missing page renumbers the documents and rows that follow it."""
+    if not (before := document.extracted.extractions):
+        return
+    for row in document.batch.corrections.all():
+        if row.value.place.file_id == str(document.pk):
+            place = corrections.moved(row.value.place, before, extractions)
+            row.stored["place"] = place.model_dump()
+            row.save(update_fields=["stored"])
 
 
 def _record(record: MergedRecord) -> Record:

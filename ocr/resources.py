@@ -1,9 +1,11 @@
 """The engine, document types and limits that the settings ask for."""
 
+import logging
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
+from operator import attrgetter
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -22,6 +24,7 @@ if TYPE_CHECKING:
 
 # The imports inside functions load numpy, OpenCV and ONNX Runtime, which a start need not wait for.
 
+logger = logging.getLogger(__name__)
 _loading = threading.Lock()
 
 
@@ -35,14 +38,7 @@ def engine() -> "Engine":
 def _engine(dotted_path: str, url: str, models: str) -> "Engine":
     options = settings.SCANWRIGHT
     if dotted_path:
-        try:
-            return import_string(dotted_path)()  # type: ignore[no-any-return]
-        except ImportError as error:
-            raise Problem(
-                "engine_unavailable",
-                "SCANWRIGHT_OCR_ENGINE names no class that can be imported: {reason}",
-                reason=error,
-            ) from error
+        return _own_engine(dotted_path)
     if url:
         from ocr.recognition.remote import RemoteEngine
 
@@ -52,6 +48,21 @@ def _engine(dotted_path: str, url: str, models: str) -> "Engine":
     return PaddleEngine(
         models=models, cache=options.cache, cores=options.ocr_threads, device=options.ocr_device
     )
+
+
+def _own_engine(dotted_path: str) -> "Engine":
+    try:
+        own: Engine = import_string(dotted_path)()
+        attrgetter("remote", "fingerprint", "recognise")(own)
+    except Exception as error:
+        logger.exception("The engine %s cannot be started", dotted_path)
+        raise Problem(
+            "engine_unavailable",
+            "SCANWRIGHT_OCR_ENGINE names no engine that can be started ({error}). "
+            "The server's log has the details.",
+            error=type(error).__name__,
+        ) from error
+    return own
 
 
 def document_types() -> catalogue.Catalogue:

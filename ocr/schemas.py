@@ -8,7 +8,6 @@ from ocr.contents import Contents, File
 from ocr.fields.values import Entry, MergedRecord, Place
 from ocr.layout.continuation import joined_tables
 from ocr.page import PageContent
-from tasks import outbound
 from tasks.events import Status
 from tasks.http import ErrorOut, TaskOut
 
@@ -32,6 +31,7 @@ class TableOut(BaseModel):
 
 class FileOut(BaseModel):
     id: int
+    position: int = Field(description="From 1, in the order given. A ZIP's files share its own.")
     name: str
     url: str | None = Field(description="Without its credentials and query.")
     status: Status
@@ -57,8 +57,9 @@ class FileOut(BaseModel):
         found = document.stored_extractions if file.is_read else []
         return cls(
             id=document.pk,
+            position=document.position + 1,
             name=document.name,
-            url=outbound.without_credentials(document.url) if document.url else None,
+            url=document.shown_url or None,
             status=file.status,
             cached=document.cached,
             error=ErrorOut.of(file.error),
@@ -85,7 +86,7 @@ class ConflictOut(BaseModel):
 
 class MergedOut(BaseModel):
     text: str
-    fields: dict[str, Entry] = Field(description="Of the only record; empty if there are several.")
+    fields: dict[str, Entry] = Field(description="Of the only record with any; else empty.")
     conflicts: list[ConflictOut]
     records: tuple[MergedRecord, ...]
 
@@ -100,9 +101,10 @@ class BatchOut(BaseModel):
     def of(cls, contents: Contents, with_pages: bool = True) -> Self:
         files = [FileOut.of(contents, file, with_pages) for file in contents.files]
         records = contents.records
+        filled = [record for record in records if not record.is_blank]
         merged = MergedOut(
             text="\n\n".join(file.text for file in files if file.text),
-            fields=records[0].fields if len(records) == 1 else {},
+            fields=filled[0].fields if len(filled) == 1 else {},
             conflicts=[
                 ConflictOut(record=index, row=row, field=key, values=entries)
                 for index, record in enumerate(records)

@@ -17,7 +17,7 @@ from django.conf import settings
 from requests.adapters import HTTPAdapter
 from requests_hardened.ip_filter import InvalidIPAddress, get_ip_address
 from urllib3 import HTTPConnectionPool, HTTPSConnectionPool
-from urllib3.connection import HTTPConnection, HTTPSConnection
+from urllib3.connection import HTTPConnection, HTTPSConnection, port_by_scheme
 from urllib3.exceptions import HTTPError, ReadTimeoutError
 
 from tasks.events import Problem, Run
@@ -39,7 +39,7 @@ def request(run: Run, method: str, url: str, **options: Any) -> Iterator[request
     host = urlsplit(url).hostname or ""
     with _Line(limits.fetch_timeout) as line, run.interruptible(line.cut), _session() as session:
         try:
-            with session.request(method, url, stream=True, timeout=timeout, **options) as response:
+            with _send(session, method, url, timeout=timeout, **options) as response:
                 yield response
         except (requests.RequestException, HTTPError) as error:
             run.check()
@@ -47,6 +47,13 @@ def request(run: Run, method: str, url: str, **options: Any) -> Iterator[request
         if line.is_cut:  # a body with no declared length just ends, as if it were whole
             run.check()
             raise _timed_out(host)
+
+
+def check(url: str) -> None:
+    """Raise now what a request would, for a private address. A name that is unknown yet passes."""
+    parts = urlsplit(url)
+    with suppress(OSError, UnicodeError):
+        _permitted_address(parts.hostname or "", parts.port or port_by_scheme.get(parts.scheme, 0))
 
 
 def refusal(response: requests.Response) -> Problem:
@@ -66,7 +73,14 @@ def refusal(response: requests.Response) -> Problem:
 def without_credentials(url: str) -> str:
     """The URL as it may be shown: a password or a signed query opens the file to any reader."""
     parts = urlsplit(url)
-    return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
+    return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path.partition(';')[0]}"
+
+
+def _send(session: requests.Session, method: str, url: str, **options: Any) -> requests.Response:
+    try:
+        return session.request(method, url, stream=True, **options)
+    except ValueError as error:  # `requests` lets a malformed redirect or host name escape so
+        raise requests.exceptions.InvalidURL from error
 
 
 def _seconds(retry_after: str) -> float | None:
@@ -112,11 +126,24 @@ class _Line:
         self._timer.name, self._timer.daemon = f"{threading.current_thread().name}-deadline", True
 
     def connect(self, host: str, port: int, timeout: float) -> socket.socket:
-        sock = socket.create_connection((_permitted_address(host, port), port), timeout)
-        self._sockets.append(sock.dup())  # TLS takes the original over
+        """An allowed name may have several addresses, as `localhost` has."""
+        *others, last = socket.getaddrinfo(
+            _permitted_address(host, port), port, type=socket.SOCK_STREAM
+        )
+        for family, *_, address in others:
+            with suppress(OSError):
+                return self._open(family, address, timeout)
+        return self._open(last[0], last[-1], timeout)
+
+    def _open(self, family: int, address: tuple[Any, ...], timeout: float) -> socket.socket:
+        sock = socket.socket(family)
+        self._sockets.append(sock)  # before it connects, so that a cut ends that wait too
+        sock.settimeout(timeout)
+        if not self.is_cut:
+            sock.connect(address)
         if self.is_cut:
-            self.cut()
-        return sock
+            raise TimeoutError
+        return sock.dup()  # TLS takes over the one that it is given
 
     def cut(self) -> None:
         self.is_cut = True

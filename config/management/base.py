@@ -32,6 +32,7 @@ from tasks.workers.crew import Crew
 class InstalledCommand(BaseCommand):
     """Migrates first, and ends on an expected error with its message instead of a traceback."""
 
+    migrates = True  # backup and restore must find the database as it is
     requires_system_checks: Any = []
     suppressed_base_arguments = {
         *("--version", "--verbosity", "--settings", "--pythonpath"),
@@ -40,7 +41,8 @@ class InstalledCommand(BaseCommand):
 
     def execute(self, *args: Any, **options: Any) -> Any:
         try:
-            installation.migrate()
+            if self.migrates:
+                installation.migrate()
             return super().execute(*args, **options)
         except Problem as problem:
             raise CommandError(f"{problem.failure.message} [{problem.code}]") from problem

@@ -1,10 +1,12 @@
 """The words that every export uses for a file's troubles and a record's values."""
 
+from collections.abc import Iterable
+
 from django.utils.timezone import localdate
 from django.utils.translation import gettext as _
 
 from ocr.contents import File
-from ocr.fields.values import Entry, Group, MergedRecord
+from ocr.fields.values import Correction, Entry, Group, MergedRecord
 
 
 def troubles(file: File) -> list[str]:
@@ -19,15 +21,23 @@ def troubles(file: File) -> list[str]:
 
 def remarks(record: MergedRecord) -> list[str]:
     """Conflicts, corrections and doubts: all that a bare value would hide."""
-    groups = [("", record), *((f"#{n} ", row) for n, row in enumerate(record.rows, start=1))]
-    return [f"{prefix}{key}: {remark}" for prefix, group in groups for key, remark in _of(group)]
+    return [f"{row}{key}: {remark}" for row, group in _groups(record) for key, remark in _of(group)]
 
 
-def corrected(entry: Entry) -> str:
-    assert entry.correction
-    return _("corrected by {who} on {when}, from “{original}”").format(
-        who=entry.correction.by, when=localdate(entry.correction.at), original=entry.original or ""
-    )
+def amendments(records: Iterable[MergedRecord]) -> list[str]:
+    """The corrections, for an export that otherwise shows the pages as they were read."""
+    return [
+        f"{entry.file} #{entry.page}, {row}{key}: {_corrected(entry, entry.correction)}"
+        for record in records
+        for row, group in _groups(record)
+        for key, entry in (group.fields | group.struck).items()
+        if entry.correction
+    ]
+
+
+def _groups(record: MergedRecord) -> list[tuple[str, Group]]:
+    rows = enumerate(record.rows, start=1)
+    return [("", record), *((_("row {number}").format(number=n) + ", ", row) for n, row in rows)]
 
 
 def _of(group: Group) -> list[tuple[str, str]]:
@@ -37,10 +47,19 @@ def _of(group: Group) -> list[tuple[str, str]]:
     ]
     for key, entry in (group.fields | group.struck).items():
         if entry.correction:
-            found.append((key, corrected(entry)))
+            found.append((key, _corrected(entry, entry.correction)))
         elif entry.doubtful:
             found.append((key, _("doubtful, so compare it with the page")))
     return found
+
+
+def _corrected(entry: Entry, correction: Correction) -> str:
+    return _("corrected from “{original}” to “{value}” by {who} on {when}").format(
+        original=entry.original or "",
+        value=entry.value,
+        who=correction.by,
+        when=localdate(correction.at),
+    )
 
 
 def _cite(entry: Entry) -> str:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, BinaryIO
 from ocr import resources
 from ocr.contents import Contents
 from ocr.exports import prose, spreadsheets
+from ocr.exports.describing import amendments
 from ocr.page import PageContent
 from ocr.schemas import BatchOut
 from tasks.events import Problem
@@ -64,7 +65,7 @@ def _write(contents: Contents, form: Format, out: BinaryIO) -> None:
 
             if not contents.read_files:
                 raise Problem("nothing_read", "No file of this batch is read.", http_status=409)
-            searchable_pdf.write(out, _sources(contents))
+            searchable_pdf.write(out, _sources(contents), "\n".join(amendments(contents.records)))
 
 
 def _sources(contents: Contents) -> Iterator[tuple["Source", list[PageContent]]]:

@@ -7,7 +7,7 @@ from django.utils.translation import get_language
 
 from ocr import resources
 from ocr.contents import Contents
-from ocr.exports.describing import corrected, remarks, troubles
+from ocr.exports.describing import amendments, remarks, troubles
 from ocr.fields.catalogue import GENERAL
 from ocr.fields.schema import Column, DocumentType
 from ocr.fields.values import MergedRecord
@@ -24,27 +24,27 @@ def text(contents: Contents) -> Iterator[str]:
             yield "\n" * bool(index) + f"==> {file.document.name} <==\n"
         yield from (f"[{trouble}]\n" for trouble in troubles(file))
         yield contents.text(file) + "\n"
-    for record in contents.records:
-        for group in (record, *record.rows):
-            for key, entry in (group.fields | group.struck).items():
-                if entry.correction:
-                    yield f"\n[{entry.file}: {key} = {entry.value}, {corrected(entry)}]\n"
+    yield from (f"\n[{amendment}]\n" for amendment in amendments(contents.records))
 
 
 def markdown(contents: Contents) -> Iterator[str]:
     types = resources.document_types()
+    names = {str(file.document.pk): file.document.name for file in contents.files}
     for record in contents.records:
-        yield from _record(record, types.get(record.doc_type, types[GENERAL]))
+        yield from _record(record, types.get(record.doc_type, types[GENERAL]), names)
     for file in contents.files:
         yield f"# {_escape(file.document.name)}\n\n"
         yield from (f"> {_escape(trouble)}\n\n" for trouble in troubles(file))
         yield from _pages(contents.pages(file))
 
 
-def _record(record: MergedRecord, doc_type: DocumentType) -> Iterator[str]:
-    if not (record.fields or record.rows or record.conflicts or record.struck):
+def _record(
+    record: MergedRecord, doc_type: DocumentType, names: Mapping[str, str]
+) -> Iterator[str]:
+    if record.is_blank:
         return
-    yield f"# {_escape(doc_type.title(get_language()))}\n\n"
+    files = ", ".join(dict.fromkeys(names[place.file_id] for place in record.documents))
+    yield f"# {_escape(f'{doc_type.title(get_language())}: {files}')}\n\n"
     for key, entry in record.fields.items():
         yield f"- **{_escape(_title(key, doc_type.fields))}**: {_escape(entry.value)}\n"
     yield "\n"
@@ -62,18 +62,11 @@ def _pages(pages: Sequence[PageContent]) -> Iterator[str]:
     """A table that runs over pages stands whole where it begins."""
     tables = iter(joined_tables(pages))
     for page in pages:
-        if not page.tables:
-            yield _paragraphs(page.text)
-            continue
-        position = 0
-        for table in page.tables:
-            yield _paragraphs(
-                "\n".join(line.text for line in page.lines[position : table.first_line])
-            )
-            if not table.continued:
+        for part in page.parts():
+            if isinstance(part, str):
+                yield _paragraphs(part)
+            elif not part.continued:
                 yield _table([cell.text for cell in row] for _, row in next(tables))
-            position = table.end_line
-        yield _paragraphs("\n".join(line.text for line in page.lines[position:]))
 
 
 def _paragraphs(text: str) -> str:

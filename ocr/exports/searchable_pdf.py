@@ -2,7 +2,7 @@
 
 import json
 import zlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
 from functools import cache
 from importlib.resources import files
@@ -18,7 +18,7 @@ from ocr.formats.images import ImageSource
 from ocr.formats.pdf.document import PdfSource
 from ocr.formats.pdf.overlap import missing_from
 from ocr.formats.source import Source
-from ocr.page import Line, PageContent
+from ocr.page import Line, PageContent, Table
 
 _A4_WIDTH, _MIN_SIDE, _MAX_SIDE = 595, 3, 14_400  # points
 _FONT = Name.ScanwrightText
@@ -38,8 +38,13 @@ _ORIENTATIONS = {
 _AS_STORED = "1 0 0 1 0 0"
 
 
-def write(out: BinaryIO, documents: Iterable[tuple[Source, Sequence[PageContent]]]) -> None:
-    """Write the given pages of each document. A source may close once the next is asked for."""
+def write(
+    out: BinaryIO, documents: Iterable[tuple[Source, Sequence[PageContent]]], postscript: str = ""
+) -> None:
+    """Write the given pages of each document, and then a page for the postscript, if any.
+
+    A source may close once the next is asked for.
+    """
     with Pdf.new() as pdf, ExitStack() as originals:
         font = InvisibleFont(pdf)
         for source, pages in documents:
@@ -50,7 +55,10 @@ def write(out: BinaryIO, documents: Iterable[tuple[Source, Sequence[PageContent]
                 original = originals.enter_context(Pdf.open(BytesIO(source.copy())))
                 _add_original(pdf, font, source, original, pages)
             elif pages:
-                pdf.pages.extend(originals.enter_context(Pdf.open(BytesIO(_typeset(pages)))).pages)
+                pdf.pages.extend(originals.enter_context(_typeset(pages)).pages)
+        if postscript:
+            last = PageContent(number=1, width=0, height=0, text=postscript)
+            pdf.pages.extend(originals.enter_context(_typeset([last])).pages)
         font.finish()
         pdf.save(out, min_version="1.7")
 
@@ -120,20 +128,14 @@ def _picture(pdf: Pdf, image: Image.Image, data: bytes, encoding: Name) -> Strea
     )
 
 
-def _typeset(pages: Sequence[PageContent]) -> bytes:
+def _typeset(pages: Sequence[PageContent]) -> Pdf:
     template = (files("ocr.exports") / "flowing_text.typ").read_bytes()
-    data = json.dumps([list(_blocks(page)) for page in pages])
-    return typst.compile(template, font_paths=_fonts(), sys_inputs={"pages": data})
+    inputs = {"pages": json.dumps([list(map(_plain, page.parts())) for page in pages])}
+    return Pdf.open(BytesIO(typst.compile(template, font_paths=_fonts(), sys_inputs=inputs)))
 
 
-def _blocks(page: PageContent) -> Iterator[str | list[list[str]]]:
-    """The page's text, with each table in the place of the rows of text that stand for it."""
-    rest = page.text
-    for table in page.tables:
-        rows = [[cell.text for cell in row] for row in table.rows]
-        before, _, rest = rest.partition("\n".join("\t".join(filter(None, row)) for row in rows))
-        yield from (before.strip("\n"), rows)
-    yield rest.strip("\n")
+def _plain(part: str | Table) -> str | list[list[str]]:
+    return part if isinstance(part, str) else [[cell.text for cell in row] for row in part.rows]
 
 
 @cache

@@ -1,12 +1,12 @@
 """Validates what a user types to correct a field or a cell."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from ocr.fields.catalogue import Catalogue, named
 from ocr.fields.kinds import Context, narrow, parse
 from ocr.fields.schema import Column
-from ocr.fields.values import Extraction, Place
+from ocr.fields.values import Extraction, Place, Reading
 from tasks.events import Problem
 
 MAX_LENGTH = 5000
@@ -39,6 +39,30 @@ def normalise(
     if not parsed or parsed.ambiguous or split_figure or rest.strip(DECORATION):
         raise _refusal(typed, key, column)
     return parsed.value
+
+
+def moved(place: Place, before: Sequence[Extraction], after: Sequence[Extraction]) -> Place:
+    """The same document or row, once further pages of its file have been read.
+
+    One that is no longer found gets an index past the end, where a correction changes nothing.
+    """
+    if place.extraction >= len(before):
+        return place.model_copy(update={"extraction": len(after)})
+    old = before[place.extraction]
+    index = _first(bool(set(old.pages[:1]) & set(new.pages)) for new in after)
+    if place.row is None or index == len(after):
+        return place.model_copy(update={"extraction": index})
+    was = [_spots(row) for row in old.rows[place.row : place.row + 1]]
+    row = _first(any(spots & _spots(new) for spots in was) for new in after[index].rows)
+    return place.model_copy(update={"extraction": index, "row": row})
+
+
+def _first(matches: Iterable[bool]) -> int:
+    return [*matches, True].index(True)
+
+
+def _spots(row: Mapping[str, Reading]) -> set[object]:
+    return {(cell.page, cell.box) for cell in row.values() if cell.box}
 
 
 def _column(place: Place, key: str, extractions: Sequence[Extraction], types: Catalogue) -> Column:

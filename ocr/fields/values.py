@@ -86,3 +86,7 @@ class MergedRecord(Group, frozen=True):
     doc_type: str
     documents: tuple[Place, ...]
     rows: tuple[Group, ...] = ()
+
+    @property
+    def is_blank(self) -> bool:
+        return not (self.fields or self.rows or self.conflicts or self.struck)

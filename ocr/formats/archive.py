@@ -36,13 +36,14 @@ def is_archive(file: BinaryIO) -> bool:
         file.seek(0)
 
 
-def members(file: BinaryIO, *, limits: Limits) -> Iterator[Member]:
+def members(file: BinaryIO, *, limits: Limits, files: int = 0, size: int = 0) -> Iterator[Member]:
     """Each file's path, with its content or with the reason why it cannot be unpacked.
 
     A stream is seekable, and is closed when the next member is asked for. Inner archives are
     unpacked in place. An archive that is empty or past a limit raises before its first member.
+    `files` and `size` are what the rest of its batch has taken of the limits.
     """
-    yield from _unpack(file, _Budget(limits), depth=1)
+    yield from _unpack(file, _Budget(limits, files, size), depth=1)
 
 
 @dataclass

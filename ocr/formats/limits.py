@@ -10,7 +10,7 @@ class Limits:
     pages: int  # in one file
     pixels: int  # in one picture
     expanded_size: int  # bytes that an archive or an office file holds once unpacked
-    files: int  # in one archive
+    files: int  # in one batch, once its archives are unpacked
     text_length: int  # characters in a DOCX or a plain text
 
     def check_pages(self, count: int) -> None:
@@ -44,7 +44,7 @@ class Limits:
         if count > self.files:
             raise Problem(
                 "too_many_files",
-                "The file is an archive of more than {limit} files. Split it into smaller ones.",
+                "With this archive unpacked, the batch has more than {limit} files. Split it.",
                 limit=self.files,
             )
 

@@ -2,11 +2,8 @@
 
 import json
 import re
-from hashlib import sha256
-from threading import Lock
 from typing import BinaryIO
 
-from cachetools import LRUCache, cached
 from charset_normalizer import from_bytes
 
 from ocr.formats import flow, sniffing
@@ -43,14 +40,15 @@ class TextSource(Source):
         return len(self._pages)
 
     def read(self, number: int, engine: Engine) -> PageContent:
+        return self.transcribe(number)
+
+    def transcribe(self, number: int) -> PageContent:
         sheet = flow.Sheet()
         sheet.add_text(self._pages[number - 1])
         return sheet.content(number)
 
 
-@cached(LRUCache(maxsize=4), key=lambda data, limits: (sha256(data).digest(), limits), lock=Lock())
 def _paginate(data: bytes, limits: Limits) -> list[str]:
-    """Kept for a while, because the file is opened once for each of its pages."""
     decoded = from_bytes(data, cp_isolation=_ENCODINGS).best()
     if decoded is None or _CONTROL.search(text := str(decoded).removeprefix("\ufeff")):
         raise sniffing.unsupported()

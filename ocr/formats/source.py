@@ -26,6 +26,10 @@ class Source(ABC):
     def read(self, number: int, engine: Engine) -> PageContent:
         """The page's lines in reading order, its tables and its text."""
 
+    def transcribe(self, number: int) -> PageContent | None:
+        """What `read` would give, if the page holds nothing that needs recognising."""
+        return None
+
     def image(self, number: int) -> Image | None:
         """The page as it is displayed, in the pixels of its boxes. Flowing text has none."""
         return None

@@ -4,6 +4,7 @@ The page is turned upright. Ruled tables take the lines inside them, what remain
 columns of prose, and within each column the rows that line up become unruled tables.
 """
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal
 
@@ -17,6 +18,8 @@ from ocr.layout.wording import unwrap
 from ocr.page import Cell, Line, PageContent, Table
 from ocr.recognition.engine import Recognition
 
+_UNSTORABLE = re.compile("[\0\ud800-\udfff]")  # PostgreSQL or UTF-8 would refuse the page
+
 
 def arrange(
     lines: Iterable[Line],
@@ -28,7 +31,7 @@ def arrange(
     rules: Iterable[Segment] = (),
 ) -> PageContent:
     """Each row of the page is a row of the text. Tabs separate a table's cells."""
-    lines = [_stripped(line) for line in lines if line.text.strip()]
+    lines = [line for line in map(_stripped, lines) if line.text]
     frame = Frame.fitted(lines, angle)
     ordered: list[Line] = []
     tables: list[Table] = []
@@ -86,7 +89,7 @@ def _unpack(block: Block) -> Iterator[Block]:
 
 
 def _stripped(line: Line) -> Line:
-    text = line.text.strip()
+    text = _UNSTORABLE.sub("", line.text).strip()
     return line if text == line.text else line.model_copy(update={"text": text})
 
 

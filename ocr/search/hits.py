@@ -1,8 +1,8 @@
 """Answers a query with pages, each with a snippet."""
 
-import re
 from collections.abc import Iterator
 from itertools import islice
+from typing import NamedTuple
 from uuid import UUID
 
 from django.db.models import Max
@@ -12,7 +12,7 @@ from ocr.models import Document, Page
 from ocr.search import index, words
 
 CONTEXT = 60  # characters on each side of a match
-BATCH = 50
+FIRST_LOOK, LONGEST_LOOK = 50, 3200  # pages that the index offers at a time
 NEWEST = 2**63 - 1
 
 
@@ -25,6 +25,13 @@ class Hit(BaseModel):
     highlight: tuple[int, int] = Field(description="Where the match starts and ends in `snippet`.")
 
 
+class Match(NamedTuple):
+    page_id: int
+    reading_id: int
+    number: int
+    text: str
+
+
 def search(owner_id: int, query: str, after: int, limit: int) -> tuple[list[Hit], str | None]:
     """Pages that hold every part of the query, newest first, and the cursor for more.
 
@@ -32,34 +39,39 @@ def search(owner_id: int, query: str, after: int, limit: int) -> tuple[list[Hit]
     """
     found = list(islice(_matches(owner_id, query, after), limit + 1))
     shown = found[:limit]
-    uses = Document.objects.filter(reading__in={page.reading_id for page, _ in shown})
+    uses = Document.objects.filter(reading__in={match.reading_id for match in shown})
     latest = uses.order_by().values("reading").annotate(latest=Max("pk")).values("latest")
     documents = Document.objects.filter(pk__in=latest).only("batch", "name", "reading")
     by_reading = {document.reading_id: document for document in documents}
-    hits = [_hit(by_reading[p.reading_id], p, m) for p, m in shown if p.reading_id in by_reading]
-    return hits, str(shown[-1][0].pk) if len(found) > limit else None
+    hits = [_hit(by_reading[m.reading_id], m, query) for m in shown if m.reading_id in by_reading]
+    return hits, str(shown[-1].page_id) if len(found) > limit else None
 
 
-def _matches(owner_id: int, query: str, before: int) -> Iterator[tuple[Page, re.Match[str]]]:
+def _matches(owner_id: int, query: str, before: int) -> Iterator[Match]:
     terms, patterns = words.of_query(query), words.patterns(query)
-    while terms and (page_ids := index.candidates(owner_id, terms, before, BATCH)):
-        for page in Page.objects.filter(pk__in=page_ids).defer("stored_content").order_by("-pk"):
-            text = " ".join(words.normalised(page.text).split())
-            first, *others = (pattern.search(text) for pattern in patterns)
-            if first and all(others):
-                yield page, first
-        before = page_ids[-1]
+    size = FIRST_LOOK
+    while terms and (page_ids := index.candidates(owner_id, terms, before, size)):
+        pages = Page.objects.filter(pk__in=page_ids).order_by("-pk")
+        for pk, reading_id, number, stored in pages.values_list("pk", "reading", "number", "text"):
+            text = words.normalised(stored)
+            if all(pattern.search(text) for pattern in patterns):
+                yield Match(pk, reading_id, number, text)
+        if len(page_ids) < size:
+            return
+        before, size = page_ids[-1], min(4 * size, LONGEST_LOOK)
 
 
-def _hit(document: Document, page: Page, match: re.Match[str]) -> Hit:
-    text, (start, end) = match.string, match.span()
+def _hit(document: Document, found: Match, query: str) -> Hit:
+    text = " ".join(found.text.split())
+    match = words.patterns(query)[0].search(text)
+    start, end = match.span() if match else (0, 0)
     lead = ("…" if start > CONTEXT else "") + text[max(start - CONTEXT, 0) : start]
     tail = text[end : end + CONTEXT] + ("…" if end + CONTEXT < len(text) else "")
     return Hit(
         batch_id=document.batch_id,
         file_id=document.pk,
         file=document.name,
-        page=page.number,
-        snippet=lead + match[0] + tail,
-        highlight=(len(lead), len(lead) + len(match[0])),
+        page=found.number,
+        snippet=lead + text[start:end] + tail,
+        highlight=(len(lead), len(lead) + end - start),
     )

@@ -1,7 +1,7 @@
 """Fetches a document's URL, unless the server vouches that an earlier copy is still current."""
 
-import hashlib
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import asdict
 from datetime import timedelta
 from email.message import Message
@@ -14,13 +14,15 @@ from urllib.parse import unquote
 from django.conf import settings
 from requests import Response
 
-from ocr import originals
+from ocr import addresses, originals
 from ocr.intake import display_name
 from ocr.models import Document
 from tasks import outbound
 from tasks.events import Problem, Run, Value
 
 CHUNK = 256 * 1024
+NO_DOCUMENT = ("web_page", "empty_file", "damaged_file", "unsupported_format", "file_missing")
+_CONTENT = {"original": "", "size": None, "sha256": "", "md5": "", "validators": None}
 
 
 class Validators(Value, frozen=True):
@@ -29,9 +31,31 @@ class Validators(Value, frozen=True):
 
 
 def download(document: Document, run: Run) -> None:
+    """A URL that is repeated within a batch is asked once: it may open only once."""
+    same = Document.objects.filter(batch=document.batch_id, url_digest=document.url_digest)
+    if twin := same.exclude(original="").values(*_CONTENT, "name").first():
+        originals.attach(document, **twin)
+        return
     earlier = _earlier_copy(document)
     if not (earlier and _reuse(document, earlier, run)):
         _fetch(document, run, known=None)
+
+
+@contextmanager
+def on_trial(document: Document) -> Iterator[None]:
+    """Around the opening of a file, which shows whether its URL will be needed again.
+
+    After a login page or half a file, a retry must download anew. After a document, the URL's
+    credentials have served, and are not kept.
+    """
+    try:
+        yield
+    except Problem as problem:
+        if problem.code in NO_DOCUMENT and addresses.digest(document.url) == document.url_digest:
+            document.change(**_CONTENT)
+        raise
+    if document.url:
+        document.change(url=document.shown_url)
 
 
 def _earlier_copy(document: Document) -> Document | None:
@@ -56,7 +80,7 @@ def _fetch(document: Document, run: Run, known: Validators | None) -> str:
     with TemporaryFile() as content:
         headers = known.conditions if known else {}
         with outbound.request(run, "GET", document.url, headers=headers) as response:
-            location = hashlib.sha256(response.url.encode()).hexdigest()
+            location = addresses.digest(response.url)
             if known and response.status_code == HTTPStatus.NOT_MODIFIED:
                 return location
             if not 200 <= response.status_code < 300:
@@ -107,8 +131,9 @@ def _conditions(response: Response) -> dict[str, str]:
 
 def _offered_name(response: Response) -> str | None:
     message = Message()
-    disposition = response.headers.get("Content-Disposition", "")
-    if not disposition.isascii():  # in an encoding that it does not name
+    try:  # `requests` reads headers as Latin-1, and many servers send a bare UTF-8 name
+        disposition = response.headers.get("Content-Disposition", "").encode("latin-1").decode()
+    except UnicodeError:
         return None
     message["Content-Disposition"] = disposition
     return unquote(message.get_filename(""))

@@ -1,17 +1,20 @@
-"""Removes what a deleted task leaves in this app."""
+"""Removes what a deleted task, or a crash, leaves in this app."""
 
 from datetime import timedelta
 from uuid import UUID
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from ocr import originals
+from ocr.formats import memory
 from ocr.models import Batch, Document, Page, Reading
 from ocr.search import index
 from tasks import bus
 
-UPLOAD_TIME = timedelta(hours=1)  # a request stores its files before it commits their batch
+STORING_TIME = timedelta(hours=1)  # a file is stored before the row that names it is committed
+RECENT = timedelta(days=7)  # older batches have been through many rounds
 
 
 def erase_batch(batch_id: UUID) -> None:
@@ -19,22 +22,28 @@ def erase_batch(batch_id: UUID) -> None:
         used = Document.objects.filter(batch=batch_id, reading__isnull=False)
         reading_ids = set(used.values_list("reading", flat=True))
         Batch.objects.filter(pk=batch_id).delete()
-        _erase_unused(reading_ids)
+        _erase_unused(Reading.objects.filter(pk__in=reading_ids))
     originals.erase(batch_id)
+    memory.forget()
 
 
 def erase_orphans() -> None:
-    """What a crash left: batches without a task, and files without a batch."""
+    """Batches without a task, text without a file, and files that no row names."""
     batch_ids = set(Batch.objects.values_list("pk", flat=True))
     for batch_id in batch_ids - bus.existing(batch_ids):
         erase_batch(batch_id)
-    for batch_id in set(originals.batch_ids()) - batch_ids:
-        if not originals.written_since(batch_id, timezone.now() - UPLOAD_TIME):
-            originals.erase(batch_id)
+    with transaction.atomic():
+        _erase_unused(Reading.objects.filter(documents=None))
+    now = timezone.now()
+    recent = set(Batch.objects.filter(created_at__gt=now - RECENT).values_list("pk", flat=True))
+    for batch_id in set(originals.batch_ids()) - (batch_ids - recent):
+        originals.erase_strays(batch_id, older_than=now - STORING_TIME)
+    memory.forget()  # another process may have done the deleting
 
 
-def _erase_unused(reading_ids: set[int]) -> None:
-    locked = list(Reading.objects.select_for_update().filter(pk__in=reading_ids))
+def _erase_unused(readings: QuerySet[Reading]) -> None:
+    """Locked first and looked at second, since a file that is being opened may take one up."""
+    locked = readings.select_for_update(of=["self"]).order_by("pk")
     unused = Reading.objects.filter(pk__in=[reading.pk for reading in locked], documents=None)
     index.remove(list(Page.objects.filter(reading__in=unused).values_list("pk", flat=True)))
     unused.delete()

@@ -1,23 +1,26 @@
 """From a stored file to its pages and fields, through the owner's cache."""
 
 import hashlib
+from contextlib import suppress
 from io import BytesIO
 
 from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from ocr import originals, resources
+from ocr import originals, records, resources
 from ocr.fields.extraction import extract
 from ocr.formats.opening import VERSION
 from ocr.layout.continuation import link_tables
 from ocr.models import Document, Page, Reading
 from ocr.page import PageContent
 from ocr.search import index
-from tasks.events import Aborted
+from tasks.events import Aborted, Problem
+
+RUN = 25  # pages of text in one step: about as long as one page takes to recognise
 
 
-def inspect(document: Document, password: str) -> int:
+def inspect(document: Document, password: str) -> None:
     """Count the pages, and tie the document to its place in the cache.
 
     A cached file is opened too, so that its text is never given without its password.
@@ -34,37 +37,67 @@ def inspect(document: Document, password: str) -> int:
         reading, _ = readings.get_or_create(owner_id=document.batch.owner_id, key=key)
         if not document.change(reading=reading, page_count=pages, media_type=media_type):
             raise Aborted
-    return pages
 
 
-def cached_pages(document: Document) -> QuerySet[Page]:
-    return Page.objects.filter(reading=document.reading_id)
+def missing_pages(document: Document, among: range | None = None) -> list[int]:
+    """The numbers of those that the cache lacks."""
+    among = among or range(1, (document.page_count or 0) + 1)
+    cached = _pages(document).filter(number__range=(among.start, among.stop - 1))
+    return sorted(set(among).difference(cached.values_list("number", flat=True)))
 
 
-def recognise(document: Document, number: int) -> None:
+def transcribe(document: Document, first: int) -> bool:
+    """Keep the pages of a run that need no recognition. False if that added none."""
+    end = min(first + RUN, (document.page_count or 0) + 1)
+    contents: list[PageContent] = []
+    if missing := missing_pages(document, range(first, end)):
+        with resources.source(document) as source:
+            for number in missing:
+                with suppress(Problem):  # the page gets a step of its own, and fails alone
+                    contents += filter(None, [source.transcribe(number)])
+    return bool(contents) and _keep(document, contents)
+
+
+def recognise(document: Document, number: int) -> bool:
+    """False if the cache has the page already."""
+    if not missing_pages(document, range(number, number + 1)):
+        return False
     with resources.source(document) as source:
         content = source.read(number, resources.engine())
-    keep(document, [content])
-
-
-def keep(document: Document, contents: list[PageContent]) -> None:
-    """Add pages to the cache and the search index, unless an earlier attempt did."""
-    owner_id = document.batch.owner_id
-    ready = [(c, c.model_dump_json(), index.terms(owner_id, c.text)) for c in contents]
-    with transaction.atomic():
-        reading = Reading.objects.select_for_update().filter(documents=document).first()
-        if reading is None:
-            raise Aborted
-        for content, stored, terms in ready:
-            defaults = {"text": content.text, "stored_content": stored}
-            page, is_new = reading.pages.get_or_create(number=content.number, defaults=defaults)
-            if is_new:
-                index.add(page.pk, terms)
+    return _keep(document, [content])
 
 
 def finish(document: Document, cached: bool) -> None:
     """Find the fields, and enter the file in the history."""
-    pages = link_tables([page.content for page in cached_pages(document)])
+    pages = link_tables([page.content for page in _pages(document)])
     extractions = extract(pages, document.batch.doc_type, resources.document_types())
     stored = [extraction.model_dump(mode="json") for extraction in extractions]
-    document.change(cached=cached, stored_extractions=stored, read_at=timezone.now())
+    with transaction.atomic():
+        records.move_corrections(document, extractions)
+        document.change(cached=cached, stored_extractions=stored, read_at=timezone.now())
+
+
+def _pages(document: Document) -> QuerySet[Page]:
+    return Page.objects.filter(reading=document.reading_id)
+
+
+def _keep(document: Document, contents: list[PageContent]) -> bool:
+    """Add pages to the cache and the search index. False if another step was quicker."""
+    pages = {
+        c.number: Page(
+            reading_id=document.reading_id,
+            number=c.number,
+            text=c.text,
+            stored_content=c.model_dump_json(),
+        )
+        for c in contents
+    }
+    terms = {c.number: index.terms(document.batch.owner_id, c.text) for c in contents}
+    with transaction.atomic():
+        readings = Reading.objects.select_for_update(of=["self"])
+        if not readings.filter(pk=document.reading_id or 0, documents=document).first():
+            raise Aborted
+        new = pages.keys() & missing_pages(document, range(min(pages), max(pages) + 1))
+        for page in Page.objects.bulk_create(pages[number] for number in sorted(new)):
+            index.add(page.pk, terms[page.number])
+    return bool(new)

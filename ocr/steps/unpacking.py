@@ -3,10 +3,13 @@
 from dataclasses import asdict
 from typing import BinaryIO
 
+from django.db import IntegrityError
+from django.db.models import Count, Q, Sum
+
 from ocr import intake, originals, resources
-from ocr.formats import archive
+from ocr.formats import archive, sniffing
 from ocr.models import Document
-from tasks.events import Branch, Problem, Run
+from tasks.events import Aborted, Branch, Problem, Run
 
 
 def unpack(document: Document, run: Run) -> tuple[Branch, ...]:
@@ -14,21 +17,32 @@ def unpack(document: Document, run: Run) -> tuple[Branch, ...]:
     with originals.open_stored(document.original) as file:
         if not archive.is_archive(file):
             return ()
-        members = enumerate(archive.members(file, limits=resources.limits()), start=1)
-        return tuple(_admit(document, number, *member, run) for number, member in members)
+        members = archive.members(file, limits=resources.limits(), **_taken_by_others(document))
+        branches = tuple(_admit(document, n, *each, run) for n, each in enumerate(members, start=1))
+    document.change(media_type=sniffing.ZIP)
+    return branches
+
+
+def _taken_by_others(document: Document) -> dict[str, int]:
+    """Were each archive to have the whole limits, a batch of them could fill the disk."""
+    others = Document.objects.filter(batch=document.batch_id).exclude(position=document.position)
+    return others.exclude(media_type=sniffing.ZIP).aggregate(
+        files=Count("pk"), size=Sum("size", filter=Q(member__gt=0), default=0)
+    )
 
 
 def _admit(
     parent: Document, number: int, name: str, content: BinaryIO | Problem, run: Run
 ) -> Branch:
     run.check()
-    stored = (
-        {} if isinstance(content, Problem) else asdict(originals.store(parent.batch_id, content))
-    )
-    member, _ = Document.objects.get_or_create(
-        batch=parent.batch,
-        position=parent.position,
-        member=number,
-        defaults={"name": intake.display_name(name), **stored},
-    )
+    fields = {"name": intake.display_name(name)}
+    if not isinstance(content, Problem):
+        fields |= asdict(originals.store(parent.batch_id, content))
+    try:
+        member, _ = Document.objects.update_or_create(
+            batch=parent.batch, position=parent.position, member=number, defaults=fields
+        )
+    except IntegrityError:  # the batch has been deleted
+        originals.erase(parent.batch_id)
+        raise Aborted from None
     return intake.branch(member, content if isinstance(content, Problem) else None)

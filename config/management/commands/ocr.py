@@ -33,6 +33,8 @@ class Command(TaskCommand):
         form = options["format"] or (Format(ending) if ending in list(Format) else Format.TXT)
         if form in (Format.XLSX, Format.PDF) and not output and sys.stdout.isatty():
             raise CommandError(f"Name a file for the {form} with --output.")
+        if output and not output.parent.is_dir():
+            raise CommandError(f"There is no folder named {output.parent} for the output.")
         owner_id = self.owner(options)
         task_id = intake.submit(
             owner_id,

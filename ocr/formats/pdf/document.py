@@ -45,6 +45,10 @@ class PdfSource(Source):
         with self.page(number) as page:
             return page.read(number, engine)
 
+    def transcribe(self, number: int) -> PageContent | None:
+        with self.page(number) as page:
+            return page.transcribe(number)
+
     def image(self, number: int) -> Image:
         with self.page(number) as page:
             return page.image()

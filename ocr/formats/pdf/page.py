@@ -2,14 +2,14 @@
 
 from collections import Counter
 from hashlib import sha256
-from threading import Lock
 from typing import Literal
 
 import pypdfium2 as pdfium
-from cachetools import LRUCache, cached
+from cachetools import cached
 from PIL import Image, ImageChops
 from pypdfium2 import raw
 
+from ocr.formats import memory
 from ocr.formats.limits import Limits
 from ocr.formats.pdf import forms, objects, soundness, text_layer
 from ocr.formats.pdf.overlap import missing_from
@@ -45,13 +45,21 @@ class Page:
             layer = text_layer.read_lines(self._handle, self.view)
             return layer, forms.read_fields(self._handle, self.view)
 
+    def transcribe(self, number: int) -> PageContent | None:
+        if self._pictured():
+            return None
+        layer, fields = self.written_lines()
+        if not layer or len(soundness.sound_lines(layer)) < len(layer):
+            return None
+        return self._arrange(number, layer, fields, Recognition(()), [])
+
     def read(self, number: int, engine: Engine) -> PageContent:
         layer, fields = self.written_lines()
         written = soundness.sound_lines(layer)
         # With nothing to trust, or a part that is nonsense, the page is read as it is displayed.
         as_displayed = not written or len(written) < len(layer)
         seen: list[Line] = []
-        rules = [(self.view.pixel(a), self.view.pixel(b)) for a, b in self._drawing.rules]
+        rules: list[Segment] = []
         angle = 0.0
         for region in [self.view.whole] if as_displayed else self._pictured():
             image = self._render(region, text=as_displayed)
@@ -60,16 +68,27 @@ class Page:
             angle = its_angle if len(lines) > len(seen) else angle
             seen += lines
             rules += drawn
-        written = [*map(soundness.without_unknowns, written), *missing_from(written, fields)]
-        seen = missing_from(written, seen)
+        return self._arrange(number, written, fields, Recognition(tuple(seen), angle), rules)
+
+    def _arrange(
+        self,
+        number: int,
+        layer: list[Line],
+        fields: list[Line],
+        found: Recognition,
+        pictured_rules: list[Segment],
+    ) -> PageContent:
+        written = [*map(soundness.without_unknowns, layer), *missing_from(layer, fields)]
+        seen = missing_from(written, found.lines)
         source: Literal["ocr", "text", "mixed"] = "mixed" if seen else "text"
+        rules = [(self.view.pixel(a), self.view.pixel(b)) for a, b in self._drawing.rules]
         return arrange(
             written + seen,
             number=number,
             size=(self.view.width, self.view.height),
-            angle=_prevailing_angle(written) if _length(written) > _length(seen) else angle,
+            angle=_prevailing_angle(written) if _length(written) > _length(seen) else found.angle,
             source=source if written else "ocr",
-            rules=rules,
+            rules=rules + pictured_rules,
         )
 
     def _pictured(self) -> list[Rect]:
@@ -120,9 +139,9 @@ def _recognise(
 
 
 @cached(
-    LRUCache(maxsize=16),
+    memory.pictures,
     key=lambda engine, image: (engine.fingerprint, image.size, sha256(image.tobytes()).digest()),
-    lock=Lock(),
+    lock=memory.LOCK,
 )
 def _recognise_once(engine: Engine, image: Image.Image) -> Recognition:
     """A letterhead is the same picture on every page, and would cost more than all the text."""

@@ -5,14 +5,13 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from hashlib import sha256
 from io import BytesIO
-from threading import Lock
 from typing import BinaryIO
 from xml.etree.ElementTree import iterparse
 from zipfile import ZipFile
 
-from cachetools import LRUCache, cached
+from cachetools import cached
 
-from ocr.formats import flow, images, sniffing
+from ocr.formats import flow, images, memory, sniffing
 from ocr.formats.archive import BOUNDED_METHODS
 from ocr.formats.limits import Limits
 from ocr.formats.source import Source, damaged, decoding
@@ -39,14 +38,18 @@ class DocxSource(Source):
     def page_count(self) -> int:
         return len(self._pages)
 
-    def read(self, number: int, engine: Engine) -> PageContent:
+    def transcribe(self, number: int) -> PageContent | None:
+        pictured = any(isinstance(block, Picture) for block in self._pages[number - 1])
+        return None if pictured else self.read(number, None)
+
+    def read(self, number: int, engine: Engine | None) -> PageContent:
         sheet = flow.Sheet()
         for block in self._pages[number - 1]:
             if isinstance(block, str):
                 sheet.add_text(block)
             elif isinstance(block, Grid):
                 sheet.add_table(block.rows, continued=block.continued)
-            elif picture := self._open_picture(block):
+            elif engine and (picture := self._open_picture(block)):
                 sheet.add_picture(picture.read(1, engine))
         return sheet.content(number)
 
@@ -81,7 +84,7 @@ def _fingerprint(package: ZipFile, limits: Limits) -> tuple[bytes, Limits]:
     return digest.digest(), limits
 
 
-@cached(LRUCache(maxsize=4), key=_fingerprint, lock=Lock())
+@cached(memory.layouts, key=_fingerprint, lock=memory.LOCK)
 def _layout(package: ZipFile, limits: Limits) -> list[list[Block]]:
     """Kept for a while, because the file is opened once for each of its pages."""
     pages: list[list[Block]] = [[]]

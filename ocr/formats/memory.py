@@ -1,0 +1,18 @@
+"""What the readers remember between the pages of a file, which is opened anew for each."""
+
+from collections.abc import Hashable
+from threading import Lock
+from typing import Any
+
+from cachetools import LRUCache
+
+LOCK = Lock()
+layouts: LRUCache[Hashable, Any] = LRUCache(maxsize=4)
+pictures: LRUCache[Hashable, Any] = LRUCache(maxsize=16)
+
+
+def forget() -> None:
+    """They hold users' text, which must not outlive a deleted file."""
+    with LOCK:
+        layouts.clear()
+        pictures.clear()
