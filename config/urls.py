@@ -4,11 +4,14 @@ from django.urls import include, path
 from config.api import api
 
 handler400 = handler403 = handler404 = "config.problems.handle"
+handler500 = "config.problems.handle_crash"
 
 urlpatterns = [
     path("api/v1/", api.urls),
     path("admin/", admin.site.urls),
     path("", include("config.accounts.urls")),
-    path("", include("config.operations.urls")),
+    path("", include("tasks.pages.urls")),
+    path("", include("ocr.pages.urls")),
+    path("", include("reports.pages.urls")),
     path("", include("notifications.urls")),
 ]

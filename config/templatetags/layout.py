@@ -1,10 +1,14 @@
 """Tags that every app's pages use."""
 
+from datetime import datetime
+
 from django import template
 from django.http import HttpRequest
 from django.templatetags.static import static
+from django.utils.formats import localize
 from django.utils.html import format_html
 from django.utils.safestring import SafeString, mark_safe
+from django.utils.timezone import localtime
 
 register = template.Library()
 
@@ -23,3 +27,9 @@ def current(request: HttpRequest, *view_names: str) -> str:
     """Marks a link as the place that the user is in, if one of the views is showing."""
     match = request.resolver_match
     return mark_safe('aria-current="page"') if match and match.view_name in view_names else ""
+
+
+@register.filter
+def moment(at: datetime) -> SafeString:
+    """A time that the browser restates in its own time zone."""
+    return format_html('<time datetime="{}">{}</time>', at.isoformat(), localize(localtime(at)))

@@ -37,3 +37,46 @@ document.addEventListener("click", async ({ target }) => {
   label.textContent = button.dataset.copied;
   setTimeout(() => (label.textContent = button.dataset.label), 2000);
 });
+
+// A second click must not submit a second task.
+addEventListener("submit", (event) => {
+  if (event.defaultPrevented || event.target.method !== "post") return;
+  if (event.target.ariaBusy) event.preventDefault();
+  event.target.ariaBusy = "true";
+});
+addEventListener("pageshow", () => {
+  for (const form of document.forms) form.ariaBusy = null;
+});
+
+const clock = new Intl.DateTimeFormat(document.documentElement.lang, {
+  dateStyle: "medium",
+  timeStyle: "short",
+});
+function restateTimes() {
+  for (const time of document.querySelectorAll("time[datetime]")) {
+    time.textContent = clock.format(new Date(time.dateTime));
+  }
+}
+restateTimes();
+document.addEventListener("htmx:afterSwap", restateTimes);
+
+const failure = document.getElementById("request-failed");
+function report(reason) {
+  failure.querySelector("p").textContent = reason ?? failure.dataset.unreachable;
+  failure.hidden = false;
+}
+failure.querySelector("button").addEventListener("click", () => (failure.hidden = true));
+
+document.addEventListener("htmx:afterRequest", ({ detail: { elt, xhr, successful } }) => {
+  if (elt.matches("[data-live]")) return; // nobody asked for a redraw, and it is tried again
+  failure.hidden = true;
+  if (successful) return;
+  const page = new DOMParser().parseFromString(xhr.responseText, "text/html");
+  report(page.getElementById("problem")?.textContent);
+});
+
+document.addEventListener("htmx:beforeSwap", (event) => {
+  if (new URL(event.detail.xhr.responseURL).pathname !== failure.dataset.signIn) return;
+  event.preventDefault();
+  location.reload(); // the session has ended; this leads to sign-in, and then back here
+});

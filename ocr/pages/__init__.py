@@ -1,0 +1,1 @@
+"""Upload, review and search, in the browser."""

@@ -1,0 +1,32 @@
+from django import forms
+
+from ocr.fields.values import Place
+from ocr.search import hits
+
+
+class PositionForm(forms.Form):
+    """Where in a batch the review opens. A report's citation knows its file only by name."""
+
+    file = forms.IntegerField(required=False)
+    name = forms.CharField(required=False)
+    page = forms.IntegerField(required=False, min_value=1)
+    view = forms.ChoiceField(required=False, choices=[(v, v) for v in ("fields", "text", "tables")])
+    q = forms.CharField(required=False, max_length=200)
+
+
+class CorrectionForm(forms.Form):
+    slot = forms.CharField()
+    file_id = forms.CharField()
+    extraction = forms.IntegerField(min_value=0)
+    row = forms.IntegerField(required=False, min_value=0)
+    key = forms.CharField()
+    value = forms.CharField(required=False)
+
+    @property
+    def place(self) -> Place:
+        return Place(**{name: self.cleaned_data[name] for name in Place.model_fields})
+
+
+class SearchForm(forms.Form):
+    q = forms.CharField(required=False, max_length=200)
+    after = forms.IntegerField(required=False, min_value=0, max_value=hits.NEWEST)

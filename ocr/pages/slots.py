@@ -1,0 +1,141 @@
+"""A record as the review page shows it: one slot for each value that a user can correct."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from django.utils.translation import get_language, gettext, gettext_lazy
+
+from ocr import resources
+from ocr.fields.catalogue import GENERAL
+from ocr.fields.schema import Column, DocumentType
+from ocr.fields.values import Entry, Group, MergedRecord, Place
+
+WHOLE_TABLE = 40  # rows; of a longer table, only those of the page in view are shown
+
+CHOICES = {"pass": gettext_lazy("Passed"), "fail": gettext_lazy("Not passed")}
+
+
+def slot_id(place: Place, key: str) -> str:
+    return f"value-{place.file_id}-{place.extraction}-{place.row}-{key}"
+
+
+def needs_check(entry: Entry) -> bool:
+    """A person's word settles it, even against a check digit: the paper may be wrong."""
+    return entry.doubtful and not entry.correction
+
+
+@dataclass(frozen=True)
+class Slot:
+    group: Group
+    key: str
+    column: Column
+    row: int | None = None  # from 1, for a table's cell
+
+    @property
+    def id(self) -> str:
+        return slot_id(self.group.place, self.key)
+
+    @property
+    def title(self) -> str:
+        title = self.column.title(get_language())
+        if self.row is None:
+            return title
+        return gettext("{column}, row {row}").format(column=title, row=self.row)
+
+    @property
+    def entry(self) -> Entry | None:
+        return self.group.fields.get(self.key) or self.group.struck.get(self.key)
+
+    @property
+    def rivals(self) -> tuple[Entry, ...]:
+        return self.group.conflicts.get(self.key, ())
+
+    @property
+    def place(self) -> Place:
+        return self.entry.place if self.entry else self.group.place
+
+    @property
+    def choices(self) -> dict[str, object]:
+        return {choice: CHOICES.get(choice, choice) for choice in self.column.choices}
+
+    @property
+    def needs_check(self) -> bool:
+        return bool(self.rivals or (self.entry and needs_check(self.entry)))
+
+    @property
+    def doubt(self) -> str:
+        """Why the value should not be trusted as it stands."""
+        match self.entry:
+            case None:
+                return gettext("The scans disagree.") if self.rivals else ""
+            case Entry(check="failed"):
+                return gettext("Its check digit or sum does not fit.")
+            case Entry(ambiguous=True):
+                return gettext("It can be read in two ways.")
+            case entry:
+                return gettext("It was hard to read.") if entry.doubtful else ""
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """One record, as seen from one page of one file."""
+
+    record: MergedRecord
+    file_id: str
+    page: int
+
+    @cached_property
+    def doc_type(self) -> DocumentType:
+        types = resources.document_types()
+        return types.get(self.record.doc_type, types[GENERAL])
+
+    @property
+    def title(self) -> str:
+        return self.doc_type.title(get_language())
+
+    @cached_property
+    def fields(self) -> list[Slot]:
+        return [Slot(self.record, key, field) for key, field in self.doc_type.fields.items()]
+
+    @property
+    def found(self) -> list[Slot]:
+        return [slot for slot in self.fields if slot.entry and not slot.needs_check]
+
+    @property
+    def missing(self) -> list[Slot]:
+        return [slot for slot in self.fields if not (slot.entry or slot.rivals)]
+
+    @property
+    def headings(self) -> list[str]:
+        return [column.title(get_language()) for column in self.doc_type.columns.values()]
+
+    @cached_property
+    def rows(self) -> list[list[Slot]]:
+        whole = len(self.record.rows) <= WHOLE_TABLE
+        return [
+            [Slot(row, key, column, number) for key, column in self.doc_type.columns.items()]
+            for number, row in enumerate(self.record.rows, start=1)
+            if whole or any(map(self._is_here, _entries(row)))
+        ]
+
+    def to_check(self) -> list[Slot]:
+        return [slot for row in (self.fields, *self.rows) for slot in row if slot.needs_check]
+
+    def _is_here(self, entry: Entry) -> bool:
+        return (entry.place.file_id, entry.page) == (self.file_id, self.page)
+
+
+def _entries(group: Group) -> Iterator[Entry]:
+    yield from (*group.fields.values(), *group.struck.values())
+    yield from (entry for rivals in group.conflicts.values() for entry in rivals)
+
+
+def doubts(record: MergedRecord) -> Iterator[tuple[str, Entry]]:
+    """The id of each slot that needs a check, and where to look."""
+    for group in (record, *record.rows):
+        for key, rivals in group.conflicts.items():
+            yield slot_id(group.place, key), rivals[0]
+        for key, entry in group.fields.items():
+            if needs_check(entry):
+                yield slot_id(group.place, key), entry

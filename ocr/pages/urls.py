@@ -1,0 +1,9 @@
+from django.urls import path
+
+from ocr.pages import views
+
+urlpatterns = [
+    path("", views.upload, name="upload"),
+    path("batches/<uuid:batch_id>/", views.review, name="result-ocr"),
+    path("search/", views.search, name="search"),
+]

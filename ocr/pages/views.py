@@ -1,0 +1,72 @@
+from uuid import UUID
+
+from django.conf import settings
+from django.contrib.auth.decorators import login_required
+from django.core.exceptions import BadRequest
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.translation import get_language
+
+from ocr import records, resources
+from ocr.contents import Contents
+from ocr.pages.forms import CorrectionForm, PositionForm, SearchForm
+from ocr.pages.review import Review
+from ocr.search import hits
+from tasks.events import Problem
+from tasks.http import owner_of
+
+HITS_PER_PAGE = 20
+
+
+@login_required
+def upload(request: HttpRequest) -> HttpResponse:
+    """The page's script sends the batch to the REST API, so that it can show its progress."""
+    types = {key: each.title(get_language()) for key, each in resources.document_types().items()}
+    context = {
+        "doc_types": types,
+        "max_files": settings.SCANWRIGHT.max_batch_files,
+        "max_size": int(settings.SCANWRIGHT.max_upload_size),
+    }
+    return render(request, "ocr/upload.html", context)
+
+
+@login_required
+def review(request: HttpRequest, batch_id: UUID) -> HttpResponse:
+    contents, refused = Contents(owner_of(request), batch_id), None
+    if request.method == "POST":
+        refused = CorrectionForm(request.POST)
+        if _correct(request, batch_id, refused):
+            return redirect(request.get_full_path())
+    position = PositionForm(request.GET)
+    position.full_clean()  # what is not valid is left out, and so has its default
+    shown = Review(contents, **position.cleaned_data)
+    context = {"task": contents.task, "review": shown, "refused": refused}
+    return render(request, "ocr/review.html", context)
+
+
+def _correct(request: HttpRequest, batch_id: UUID, form: CorrectionForm) -> bool:
+    if not form.is_valid():
+        raise BadRequest(form.errors.as_text())
+    key, value, by = form.cleaned_data["key"], form.cleaned_data["value"], request.user
+    try:
+        records.correct(owner_of(request), batch_id, form.place, key, value, by.get_username())
+    except Problem as problem:
+        if problem.code != "invalid_correction":
+            raise
+        form.add_error("value", problem.failure.message)
+    return not form.errors
+
+
+@login_required
+def search(request: HttpRequest) -> HttpResponse:
+    form = SearchForm(request.GET)
+    form.full_clean()
+    query, after = form.cleaned_data.get("q", ""), form.cleaned_data.get("after") or hits.NEWEST
+    found, older = hits.search(owner_of(request), query, after, HITS_PER_PAGE)
+    context = {"query": query, "hits": [(hit, _parted(hit)) for hit in found], "older": older}
+    return render(request, "ocr/search.html", context)
+
+
+def _parted(hit: hits.Hit) -> tuple[str, str, str]:
+    start, end = hit.highlight
+    return hit.snippet[:start], hit.snippet[start:end], hit.snippet[end:]

@@ -1,0 +1,78 @@
+// Ties what was read to where it stands on the scan, and makes values editable in place.
+
+let wanted = null; // the value to go to, once the page that it is on has loaded
+
+const boxOf = (element) => element?.closest("[data-box]") ?? element?.form?.querySelector("[data-box]");
+
+function highlight(source, reveal) {
+  const points = source?.dataset.box ?? "";
+  for (const line of document.querySelectorAll(".paper [data-box]")) {
+    line.classList.toggle("lit", overlap(line.dataset.box, points));
+  }
+  document.getElementById("highlight")?.setAttribute("points", points);
+  const shown = document.querySelector("#highlight, .paper .lit");
+  if (points && reveal && shown) centre(shown, shown.closest(".viewport"));
+}
+
+/** For flowing text, whose boxes are all upright. */
+function overlap(...boxes) {
+  const [a, b] = boxes.map((box) => box.split(/[ ,]/).map(Number));
+  return a[0] < b[4] && b[0] < a[4] && a[1] < b[5] && b[1] < a[5];
+}
+
+/** Scrolls the pane alone. `scrollIntoView` would move the page, and the field with it. */
+function centre(element, pane) {
+  const [inner, outer] = [element, pane].map((each) => each.getBoundingClientRect());
+  const away = (start, end) =>
+    inner[start] >= outer[start] && inner[end] <= outer[end]
+      ? 0
+      : (inner[start] + inner[end] - outer[start] - outer[end]) / 2;
+  pane.scrollBy({ top: away("top", "bottom"), left: away("left", "right") });
+}
+
+function settle() {
+  if (wanted) document.getElementById(wanted)?.focus();
+  const sought = document.querySelector(".written mark");
+  highlight(boxOf(document.activeElement) ?? boxOf(sought), Boolean(wanted || sought));
+}
+
+document.addEventListener("focusin", ({ target }) => highlight(boxOf(target), true));
+document.addEventListener("pointerover", ({ target }) => {
+  highlight(target.closest("[data-box]") ?? boxOf(document.activeElement), false);
+});
+document.addEventListener("htmx:afterSettle", ({ detail }) => {
+  if (detail.requestConfig.elt.matches("[data-live]")) return highlight(boxOf(document.activeElement));
+  settle();
+  wanted = null;
+});
+
+document.addEventListener(
+  "click",
+  ({ target }) => {
+    wanted = target.closest("[data-show]")?.dataset.show;
+    if (target.closest("#zoom")) document.body.classList.toggle("zoomed");
+    if (target.closest("[data-box]")) highlight(target.closest("[data-box]"), true);
+    const choice = target.closest("[data-use]");
+    if (choice) {
+      choice.form.value.value = choice.dataset.use;
+      choice.form.requestSubmit();
+    }
+  },
+  { capture: true },
+);
+
+document.addEventListener("keydown", ({ target, key, isComposing }) => {
+  if (key !== "Escape" || isComposing || !target.closest(".slot")) return;
+  target.form?.reset();
+  target.form?.removeAttribute("data-edited");
+});
+document.addEventListener("keydown", (event) => {
+  // While Chinese is being typed, Enter belongs to the input method.
+  if (event.key !== "Enter" || event.isComposing || !event.target.matches(".slot textarea")) return;
+  event.preventDefault();
+  if (!event.target.readOnly) event.target.form.requestSubmit();
+});
+
+settle();
+const file = document.querySelector(".files [aria-current]");
+if (file) centre(file, file.closest(".files"));

@@ -1,0 +1,1 @@
+"""Summaries, reports and inspection sheets, in the browser."""

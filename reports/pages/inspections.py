@@ -1,0 +1,58 @@
+from uuid import UUID
+
+from django import forms
+from django.contrib.auth.decorators import login_required
+from django.db.models import Prefetch
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.translation import gettext_lazy as _
+
+from reports.inspections import submission
+from reports.inspections.archive import Archive
+from reports.inspections.jobs import KIND, ImportResult
+from reports.inspections.reading import REASONS
+from reports.pages.writing import refusal_shown_in
+from tasks import bus
+from tasks.http import owner_of
+
+MOST_RECORDS = 200
+
+
+class ImportForm(forms.Form):
+    file = forms.FileField(
+        label=_("Inspection sheet"),
+        help_text=_("A CSV, XLS or XLSX file with a row for each sample or failed item."),
+        widget=forms.FileInput({"accept": ".csv,.tsv,.txt,.xls,.xlsx"}),
+    )
+
+
+@login_required
+def imports(request: HttpRequest) -> HttpResponse:
+    form = ImportForm(request.POST or None, request.FILES or None)
+    if form.is_valid():
+        with refusal_shown_in(form):
+            task_id = submission.submit(owner_of(request), form.cleaned_data["file"])
+            return redirect("result-import", task_id)
+    return render(request, "reports/imports.html", {"form": form})
+
+
+@login_required
+def result(request: HttpRequest, task_id: UUID) -> HttpResponse:
+    task = bus.snapshot(owner_of(request), task_id, KIND)
+    counts = ImportResult.model_validate(task.result) if task.result else None
+    reasons = {fault.value: reason for fault, reason in REASONS.items()}  # in the reader's language
+    rejected = (
+        [(row, reasons.get(row.code, row.reason)) for row in counts.rejected] if counts else []
+    )
+    context = {"task": task, "counts": counts, "rejected": rejected}
+    return render(request, "reports/import.html", context)
+
+
+@login_required
+def records(request: HttpRequest) -> HttpResponse:
+    """The records that a report cites."""
+    archive = Archive.of(owner_of(request))
+    ids = [int(pk) for pk in request.GET.getlist("id") if pk.isdecimal() and len(pk) < 19]
+    sources = Prefetch("sources", archive.sources().select_related("upload").order_by("pk"))
+    found = archive.records().filter(pk__in=ids[:MOST_RECORDS]).prefetch_related(sources)
+    return render(request, "reports/records.html", {"records": found.order_by("pk")})

@@ -1,0 +1,86 @@
+"""The form for each kind of template. Each gives the `input` of a report."""
+
+from typing import Any
+
+from django import forms
+from django.http import QueryDict
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
+from reports.catalogue.template import Template
+from reports.food_safety.sample import NEEDED, FailedItem, Sample
+from reports.food_safety.scans import DETAILS, Scan
+from reports.pages.writing import LanguageForm, page_language
+from reports.wording import Wording
+
+
+class InputsForm(LanguageForm):
+    """The texts that a template about documents asks for."""
+
+    def __init__(self, data: QueryDict | None, template: Template) -> None:
+        super().__init__(data)
+        self.keys = {f"input-{each.key}": each.key for each in template.inputs}
+        for name, each in zip(self.keys, template.inputs, strict=True):
+            self.fields[name] = forms.CharField(
+                label=each.title.read(page_language()),
+                required=each.required,
+                widget=forms.Textarea({"rows": 2}),
+            )
+        self.order_fields(self.keys)
+
+    def input(self) -> dict[str, Any]:
+        return {key: self.cleaned_data[name] for name, key in self.keys.items()}
+
+
+class ItemForm(forms.Form):
+    name = forms.CharField(label=_("Item"), max_length=200)
+    result = forms.CharField(label=_("Measured result"), max_length=500)
+    limit = forms.CharField(label=_("Limit"), max_length=500, required=False)
+    unit = forms.CharField(label=_("Unit"), max_length=200, required=False)
+
+    def has_changed(self) -> bool:
+        """A row counts unless it is empty, wherever its values came from."""
+        return any(field.data for field in self)
+
+
+class SampleForm(LanguageForm):
+    """Filled in from `scan`. While the batch is still being read, anything may be left to it."""
+
+    def __init__(self, data: QueryDict | None, scan: Scan, *, may_be_blank: bool) -> None:
+        super().__init__(data, initial=scan.sample.details())
+        self.scan, self.may_be_blank = scan, may_be_blank
+        say = Wording(page_language())
+        for name in DETAILS:
+            rivals = say.join(each.value for each in scan.conflicts.get(name, ()))
+            self.fields[name] = forms.CharField(
+                label=say(f"sample.{name}"),
+                max_length=200,
+                required=name in NEEDED and not may_be_blank,
+                help_text=rivals and gettext("The scans disagree: {values}").format(values=rivals),
+            )
+        self.order_fields(DETAILS)
+        rows = [dict(item) for item in scan.sample.items]
+        rows += ({"name": name} for name in scan.without_result)
+        blank_rows = forms.formset_factory(ItemForm, extra=0 if rows else 1)
+        # Bound without `initial`, or Django would not let a row from the scan be emptied.
+        self.items = blank_rows(data, initial=None if data else rows, prefix="items")
+        self.items.form_kwargs["empty_permitted"] = True
+
+    def clean(self) -> None:
+        if not self.items.is_valid():
+            raise forms.ValidationError(_("Each item needs a name and a result."))
+        if not (self._items() or self.may_be_blank):
+            raise forms.ValidationError(_("Give at least one item that failed."))
+
+    def input(self) -> dict[str, Any]:
+        """Only what differs from the scan, so that the report cites the scan for the rest."""
+        typed = {name: self.cleaned_data[name] for name in DETAILS if name in self.changed_data}
+        unsettled = self.scan.without_result or self.scan.item_conflicts
+        if unsettled or self._items() != self.scan.sample.items:
+            typed["items"] = self._items()
+        if "report_number" not in self.scan.sources:  # it chose one of several reports
+            typed["report_number"] = self.cleaned_data["report_number"]
+        return Sample(**typed).model_dump(mode="json", exclude_defaults=True)
+
+    def _items(self) -> tuple[FailedItem, ...]:
+        return tuple(FailedItem(**row) for row in self.items.cleaned_data if row)

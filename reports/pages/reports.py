@@ -1,0 +1,75 @@
+from contextlib import suppress
+from typing import Any
+from uuid import UUID
+
+from django.contrib.auth.decorators import login_required
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import reverse
+
+from reports import submission
+from reports.catalogue import loading
+from reports.document import Document, Source
+from reports.exports import html
+from reports.exports.layout import Layout
+from reports.food_safety.sample import Sample
+from reports.food_safety.scans import DOC_TYPE, Scan, read_scan
+from reports.pages import writing
+from reports.pages.report_forms import InputsForm, SampleForm
+from tasks import bus
+from tasks.events import BatchText, Problem, TaskSnapshot
+from tasks.http import owner_of
+
+CITED_RECORDS = 50  # more would not fit in an address
+
+
+@login_required
+def new(request: HttpRequest) -> HttpResponse:
+    name = request.GET.get("template", submission.DEFAULT_TEMPLATE)
+    template, batch = loading.find(name), writing.batch_of(request)
+    context = writing.frame(batch) | {"name": name}
+    form: InputsForm | SampleForm
+    if template.about == "food_sample":
+        context |= _scanned(request, batch)
+        waiting = bool(batch and not batch.status.ended)
+        form = SampleForm(request.POST or None, context["scan"], may_be_blank=waiting)
+    else:
+        form = InputsForm(request.POST or None, template)
+        context["needs_batch"] = not batch and any(each.facts for each in template.sections)
+    if form.is_valid():
+        with writing.refusal_shown_in(form):
+            task_id = submission.submit(
+                owner_of(request),
+                template=name,
+                input=form.input(),
+                language=form.cleaned_data["language"],
+                batch_id=batch.id if batch else None,
+            )
+            return redirect("result-report", task_id)
+    context |= {"form": form, "description": template.description.read(writing.page_language())}
+    return render(request, "reports/new_report.html", context)
+
+
+def _scanned(request: HttpRequest, batch: TaskSnapshot | None) -> dict[str, Any]:
+    """The inspection reports in the batch, and what the chosen one says."""
+    scan, text = Scan(Sample()), None
+    if batch and (text := bus.output(owner_of(request), batch.id, BatchText)):
+        with suppress(Problem):  # none, or several and none chosen: the page says which
+            scan = read_scan(text, batch.id, Sample(report_number=request.GET.get("number", "")))
+    records = text.records if text else ()
+    return {"scan": scan, "scanned": [each.fields for each in records if each.doc_type == DOC_TYPE]}
+
+
+@login_required
+def result(request: HttpRequest, task_id: UUID) -> HttpResponse:
+    task = bus.snapshot(owner_of(request), task_id, submission.KIND)
+    document = bus.output(owner_of(request), task_id, Document)
+    body = html.body(Layout.of(document), _address) if document else ""
+    return render(request, "reports/report.html", {"task": task, "body": body})
+
+
+def _address(source: Source) -> str:
+    if source.batch_id:
+        place = {"name": source.file, "page": min(source.pages, default=1)}
+        return reverse("result-ocr", args=[source.batch_id], query=place)
+    return reverse("records", query={"id": source.record_ids[:CITED_RECORDS]})

@@ -1,0 +1,1 @@
+"""The task list and each task's timeline, in the browser."""

@@ -1,0 +1,63 @@
+"""Parts of pages that show tasks. Through these a feature's page needs no status of its own."""
+
+from typing import Any
+from uuid import UUID
+
+from django import template
+from django.utils.translation import gettext
+
+from tasks import listing, queries
+from tasks.events import Status
+from tasks.http import owner_of
+from tasks.models import Step, Task
+from tasks.pages import outlook
+
+register = template.Library()
+
+TONES = {
+    Status.PROCESSING: "busy",
+    Status.RETRYING: "warn",
+    Status.COMPLETED: "good",
+    Status.FAILED: "bad",
+}
+
+
+@register.inclusion_tag("tasks/badge.html")
+def status_badge(status: str, partial: bool = False) -> dict[str, Any]:
+    if partial:
+        return {"tone": "warn", "label": gettext("Partly completed")}
+    return {"tone": TONES.get(Status(status), "idle"), "label": Task.STATUSES[status]}
+
+
+@register.inclusion_tag("tasks/standing.html", takes_context=True)
+def task_standing(context: template.RequestContext, task_id: UUID) -> dict[str, Any]:
+    """Progress, or why the task stopped, with the buttons that move it on."""
+    task = queries.find(owner_of(context.request), task_id)
+    can_retry = task.partial or task.status in (Status.FAILED, Status.CANCELLED)
+    locked = task.steps.filter(state=Step.State.FAILED, error_code__contains="password")
+    return {
+        "task": task,
+        "outlook": outlook.of([task])[0],
+        "can_retry": can_retry,
+        "needs_password": can_retry and locked.exists(),
+    }
+
+
+@register.simple_tag(takes_context=True)
+def latest_tasks(
+    context: template.RequestContext, limit: int, kind: str = ""
+) -> list[outlook.Outlook]:
+    tasks, _ = listing.page(owner_of(context.request), limit=limit, kind=kind)
+    return outlook.of(tasks)
+
+
+@register.filter
+def duration(seconds: float) -> str:
+    if seconds < 1:
+        return gettext("{milliseconds} ms").format(milliseconds=round(seconds * 1000))
+    if seconds < 60:
+        return gettext("{seconds} s").format(seconds=f"{seconds:.1f}")
+    minutes, rest = divmod(round(seconds), 60)
+    if minutes < 60:
+        return gettext("{minutes} min {seconds} s").format(minutes=minutes, seconds=rest)
+    return gettext("{hours} h {minutes} min").format(hours=minutes // 60, minutes=minutes % 60)
