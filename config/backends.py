@@ -1,5 +1,6 @@
 """Django's entries for the database, the files and the channel layer, as the environment asks."""
 
+import hmac
 from pathlib import Path
 from typing import Any
 
@@ -7,6 +8,7 @@ from config import home
 from config.environment import Environment
 
 WAIT = 10  # seconds for a lock or a connection; after that the database counts as unavailable
+REDIS_SOCKET = {"socket_connect_timeout": 2, "socket_keepalive": True}
 
 Entry = dict[str, Any]
 
@@ -24,13 +26,20 @@ def sqlite(folder: Path) -> Entry:
     }
 
 
-def database(options: Environment) -> Entry:
+def installation_name(options: Environment, secret_key: str) -> str:
+    """The same on all processes that share a key and files. It also keeps others apart in Redis."""
+    files = options.s3_bucket or home.secret_key(options.home)
+    return "scanwright-" + hmac.digest(secret_key.encode(), files.encode(), "sha256").hex()[:16]
+
+
+def database(options: Environment, installation: str) -> Entry:
     if options.database_url is None:
         return sqlite(options.home)
     import dj_database_url
 
     given = dj_database_url.parse(options.database_url.get_secret_value())
     driver = {
+        "application_name": installation,
         "connect_timeout": 5,
         # Without these, a call to a machine that has vanished would hang for a quarter of an hour.
         "keepalives_idle": 10,
@@ -62,9 +71,17 @@ def files(options: Environment) -> Entry:
         "OPTIONS": {
             "bucket_name": bucket,
             "location": folder,
-            "endpoint_url": options.s3_url and str(options.s3_url),
-            "region_name": options.s3_region or None,
-            "access_key": options.s3_access_key or None,
-            "secret_key": options.s3_secret_key.get_secret_value() or None,
+            "endpoint_url": str(options.s3_url),
+            "region_name": options.s3_region,
+            "access_key": options.s3_access_key,
+            "secret_key": options.s3_secret_key.get_secret_value(),
         },
     }
+
+
+def channel_layers(options: Environment) -> dict[str, Entry]:
+    if options.redis_url is None:
+        return {}
+    host = {"address": options.redis_url.get_secret_value(), **REDIS_SOCKET}
+    layer = "channels_redis.pubsub.RedisPubSubChannelLayer"
+    return {"default": {"BACKEND": layer, "CONFIG": {"hosts": [host]}}}

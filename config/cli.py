@@ -5,6 +5,7 @@ import sys
 
 COMMANDS = {
     "serve": "run the server and its workers",
+    "worker": "run workers alone, for several machines",
     "ocr": "read files, folders or URLs",
     "summarize": "summarise a document",
     "report": "write a report from a JSON file",
@@ -13,6 +14,8 @@ COMMANDS = {
     "token": "print a new API token",
     "backup": "save the installation to one file, while it runs",
     "restore": "bring a backup back",
+    "move": "move a SQLite installation to PostgreSQL and S3",
+    "doctor": "check the installation, and say how to mend it",
 }
 
 USAGE = """usage: scanwright COMMAND [OPTIONS]
@@ -46,4 +49,6 @@ def manage() -> None:
         django.setup()
     except ImproperlyConfigured as error:
         sys.exit(f"scanwright: {error}")
+    except OSError as error:
+        sys.exit(f"scanwright: {error}. Set SCANWRIGHT_HOME to a folder that you may write to.")
     execute_from_command_line()

@@ -31,12 +31,8 @@ from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 PREFIX = "SCANWRIGHT_"
 MIB = 2**20
 
-NEEDS = {
-    "redis_url": "database_url",
-    "s3_url": "s3_bucket",
-    "s3_access_key": "s3_secret_key",
-    "s3_secret_key": "s3_access_key",
-}
+S3 = ("s3_url", "s3_bucket", "s3_access_key", "s3_secret_key")
+NEEDS = {"redis_url": ("database_url",), **dict.fromkeys(S3, S3)}
 EXTRAS = {  # a setting, the extra that it needs, and what that installs
     "redis_url": ("cluster", "celery", "channels_redis"),
     "database_url": ("postgres", "dj_database_url", "psycopg", "psycopg_pool"),
@@ -93,7 +89,7 @@ class Environment(BaseSettings):
     secret_key: Annotated[SecretStr, Field(min_length=50)] | None = None
     s3_bucket: str = ""
     s3_url: HttpUrl | None = None
-    s3_region: str = ""
+    s3_region: str = "us-east-1"
     s3_access_key: str = ""
     s3_secret_key: SecretStr = SecretStr("")
 
@@ -184,8 +180,9 @@ def _is_service_link(name: str) -> bool:
 
 def _refuse_incomplete(options: Environment) -> None:
     for name, needed in NEEDS.items():
-        if getattr(options, name) and not getattr(options, needed):
-            raise ImproperlyConfigured(f"{variable(name)} needs {variable(needed)} too.")
+        missing = ", ".join(variable(other) for other in needed if not getattr(options, other))
+        if getattr(options, name) and missing:
+            raise ImproperlyConfigured(f"{variable(name)} needs {missing} too.")
     for name, (extra, *modules) in EXTRAS.items():
         if getattr(options, name) and not all(map(find_spec, modules)):
             raise ImproperlyConfigured(

@@ -1,11 +1,53 @@
-import logging
+"""Logs go to standard error, as text or as one JSON object a line."""
 
+import logging
+from contextvars import ContextVar
+from typing import Any
+
+from config.environment import Environment
 from tasks.context import current_task
 
+current_request: ContextVar[str | None] = ContextVar("current_request", default=None)
 
-class AddTask(logging.Filter):
-    """Gives each record the id of the task that its thread is working on."""
+FORMATS = {
+    "text": {"format": "%(asctime)s %(levelname)s [%(threadName)s]%(_ids)s %(message)s"},
+    "json": {
+        "()": "pythonjsonlogger.json.JsonFormatter",
+        "fmt": ["levelname", "name", "threadName", "message"],
+        "rename_fields": {"levelname": "level", "name": "logger", "threadName": "thread"},
+        "timestamp": "time",
+        "json_ensure_ascii": False,
+    },
+}
+OTHERS = {
+    "django": {"handlers": [], "level": "ERROR"},
+    "urllib3": {"level": "ERROR"},  # its warnings quote whole URLs, which may hold credentials
+    # While Redis is down, these would repeat each second what `config.cluster` says once.
+    **{name: {"level": "CRITICAL"} for name in ("celery", "channels_redis", "kombu")},
+}
+
+
+class AddIds(logging.Filter):
+    """Gives each record the ids of the task and the request that its thread is working on."""
 
     def filter(self, record: logging.LogRecord) -> bool:
-        record.task = current_task.get() or "-"
+        task_id = getattr(record, "task_id", None) or current_task.get()
+        ids = {"task": task_id, "request": current_request.get()}
+        record.task_id, record.request_id = ids.values()
+        record._ids = "".join(f" {name}={value}" for name, value in ids.items() if value)
+        record.__dict__.pop("request", None)  # Django's own, whose query may hold a secret
         return True
+
+
+def configuration(options: Environment) -> dict[str, Any]:
+    apps = ("config", "tasks", "ocr", "reports", "notifications")
+    handler = {"class": "logging.StreamHandler", "filters": ["ids"], "formatter": "chosen"}
+    return {
+        "version": 1,
+        "disable_existing_loggers": False,
+        "filters": {"ids": {"()": AddIds}},
+        "formatters": {"chosen": FORMATS[options.log_format]},
+        "handlers": {"stderr": handler},
+        "root": {"handlers": ["stderr"], "level": "WARNING"},
+        "loggers": {app: {"level": options.log_level} for app in apps} | OTHERS,
+    }

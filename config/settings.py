@@ -6,7 +6,7 @@ from pathlib import Path
 
 import django_stubs_ext
 
-from config import backends, environment, home
+from config import backends, environment, home, logs
 
 django_stubs_ext.monkeypatch()  # lets `ModelAdmin[Task]` be written as its type is
 
@@ -41,6 +41,8 @@ INSTALLED_APPS = [
 ]
 
 MIDDLEWARE = [
+    "config.operations.middleware.answer_probes",
+    "config.operations.middleware.identify_requests",
     "django.middleware.security.SecurityMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.locale.LocaleMiddleware",
@@ -69,7 +71,9 @@ TEMPLATES = [
 
 # Data
 
-DATABASES = {"default": backends.database(SCANWRIGHT)}
+INSTALLATION = backends.installation_name(SCANWRIGHT, SECRET_KEY)
+DATABASES = {"default": backends.database(SCANWRIGHT, INSTALLATION)}
+CHANNEL_LAYERS = backends.channel_layers(SCANWRIGHT)
 MEDIA_ROOT = SCANWRIGHT.home / home.FILES
 STATIC_URL = "/static/"
 STORAGES = {
@@ -118,23 +122,4 @@ LANGUAGES = [("en", "English"), ("zh-hans", "简体中文")]
 LOCALE_PATHS = [Path(__file__).parent / "locale"]
 TIME_ZONE = SCANWRIGHT.time_zone
 
-LOGGING = {
-    "version": 1,
-    "disable_existing_loggers": False,
-    "filters": {"task": {"()": "config.logs.AddTask"}},
-    "formatters": {
-        "text": {"format": "%(asctime)s %(levelname)s [%(threadName)s] task=%(task)s %(message)s"}
-    },
-    "handlers": {
-        "stderr": {"class": "logging.StreamHandler", "filters": ["task"], "formatter": "text"}
-    },
-    "root": {"handlers": ["stderr"], "level": "WARNING"},
-    "loggers": {
-        **{
-            app: {"level": SCANWRIGHT.log_level}
-            for app in ("config", "tasks", "ocr", "reports", "notifications")
-        },
-        "django": {"handlers": [], "level": "ERROR"},
-        "urllib3": {"level": "ERROR"},  # its warnings quote whole URLs, which may hold credentials
-    },
-}
+LOGGING = logs.configuration(SCANWRIGHT)

@@ -9,6 +9,7 @@ from ocr import resources
 from tasks.workers.crew import Crew
 from tests.callers import Caller
 from tests.server import Server
+from tests.services.service import Missing
 
 hypothesis.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis.load_profile("seeded")
@@ -39,6 +40,19 @@ def unavailable():
 def django_db_keepdb():
     """It goes with its temporary folder. PostgreSQL would not drop it under background threads."""
     return True
+
+
+@pytest.fixture(scope="session")
+def provide(unavailable):
+    """Make a service of `tests.services`, as in `with provide(Redis) as redis:`."""
+
+    def make(service, *arguments, **options):
+        try:
+            return service(*arguments, **options)
+        except Missing as missing:
+            unavailable(str(missing))
+
+    return make
 
 
 @pytest.fixture

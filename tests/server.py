@@ -29,6 +29,8 @@ class Server:
     It uses the suite's kind of database. With `database_url=""` that is always SQLite.
     """
 
+    command = "serve"
+
     def __init__(self, home, *, arguments=(), **options):
         self.home, self.arguments, self.port = Path(home), arguments, 0
         if "database_url" not in options:
@@ -38,6 +40,7 @@ class Server:
         self.environment = (
             inherited | named | {"SCANWRIGHT_HOME": str(home), "PYTHONPATH": str(ROOT)}
         )
+        self.environment["AWS_EC2_METADATA_DISABLED"] = "true"
         self.environment.pop("DJANGO_SETTINGS_MODULE", None)
         self.process, self.output = None, ""
         self._printed = threading.Condition()
@@ -46,7 +49,7 @@ class Server:
         """Start, or start again on the same port, and return once requests are accepted."""
         seen = len(self.output)
         self.process = self.spawn(
-            "serve", "--port", str(self.port), *self.arguments, stderr=subprocess.STDOUT
+            self.command, "--port", str(self.port), *self.arguments, stderr=subprocess.STDOUT
         )
         threading.Thread(target=self._collect, args=[self.process], daemon=True).start()
         self.port = int(self.wait_for_output(r"[Ll]istening on \S+:(\d+)", seen)[1])
@@ -83,8 +86,9 @@ class Server:
         return self.client("owner")
 
     def kill(self):
-        self.process.kill()
-        self.process.wait()
+        if self.process:
+            self.process.kill()
+            self.process.wait()
 
     def __enter__(self):
         return self.start()
@@ -102,6 +106,12 @@ class Server:
         with self._printed:
             self.output += text
             self._printed.notify_all()
+
+
+class Worker(Server):
+    """`scanwright worker`. Its `url` answers only probes."""
+
+    command = "worker"
 
 
 class Client(httpx.Client):

@@ -1,6 +1,6 @@
 """The product's own settings, on a temporary home that nothing in the environment can reach.
 
-With `TEST_DATABASE=postgres`, the tests and the servers that they start use a throw-away PostgreSQL.
+With `TEST_DATABASE=postgres`, tests and the servers that they start use a throw-away PostgreSQL.
 """
 
 import atexit
@@ -15,6 +15,7 @@ for name in [name for name in os.environ if name.startswith("SCANWRIGHT_")]:
 os.environ["SCANWRIGHT_HOME"] = tempfile.mkdtemp(prefix="scanwright-tests-")
 os.environ["SCANWRIGHT_DATABASE_URL"] = database_for(os.environ["SCANWRIGHT_HOME"])
 os.environ["SCANWRIGHT_RETRY_DELAYS"] = "0.01,0.02,0.04"
+os.environ["AWS_EC2_METADATA_DISABLED"] = "true"
 atexit.register(shutil.rmtree, os.environ["SCANWRIGHT_HOME"], ignore_errors=True)
 
 from config.settings import *  # noqa: E402, F403

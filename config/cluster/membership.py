@@ -1,0 +1,87 @@
+"""What the processes of one installation must agree on, whichever machines they run on."""
+
+import posixpath
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from datetime import timedelta
+
+from django.conf import settings
+from django.contrib.auth.models import User
+from django.core.files.storage import Storage, default_storage
+from django.db import connection
+from django.utils.timezone import now
+from filelock import FileLock
+
+from tasks import bus
+from tasks.events import Problem
+
+MIGRATION_LOCK = int.from_bytes(b"scanwrit")
+UPLOAD_TIME = timedelta(minutes=10)  # a younger file may be the very first, still to be committed
+
+
+@contextmanager
+def one_at_a_time() -> Iterator[None]:
+    """Keep other processes out of the block, since several may start and migrate together."""
+    if connection.vendor == "sqlite":
+        with FileLock(settings.SCANWRIGHT.home / "migrate.lock"):
+            yield
+        return
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT pg_advisory_lock(%s)", [MIGRATION_LOCK])
+        try:
+            yield
+        finally:
+            cursor.execute("SELECT pg_advisory_unlock(%s)", [MIGRATION_LOCK])
+
+
+def verify() -> None:
+    _verify_neighbours()
+    _verify_files()
+
+
+def _verify_neighbours() -> None:
+    """Refuse to work beside processes whose files this one cannot see, or secrets cannot unseal.
+
+    Each names its connections after its key and its storage, and the oldest connection decides.
+    """
+    if connection.vendor == "sqlite":
+        return
+    with connection.cursor() as cursor:
+        cursor.execute(
+            "SELECT application_name FROM pg_stat_activity WHERE datname = current_database() "
+            "AND application_name LIKE 'scanwright-%' ORDER BY backend_start LIMIT 1"
+        )
+        oldest = cursor.fetchone()
+    if oldest and oldest[0] != settings.INSTALLATION:
+        raise Problem(
+            "installation_differs",
+            "Another process on this database has another secret key or other files. Give all of "
+            "them one shared SCANWRIGHT_HOME, or the same SCANWRIGHT_SECRET_KEY and "
+            "SCANWRIGHT_S3_BUCKET.",
+        )
+
+
+def _verify_files() -> None:
+    """Housekeeping erases files that no row names, so the wrong database would cost them all."""
+    users = list(User.objects.order_by("pk").values_list("pk", flat=True))
+    if any(map(bus.last_cursor, users)):
+        return
+    name = next(stored_files(default_storage), None)
+    if name and not (users and default_storage.get_modified_time(name) > now() - UPLOAD_TIME):
+        raise Problem(
+            "database_differs",
+            "The database has never held a task, yet files such as {name} are in storage. Check "
+            "SCANWRIGHT_DATABASE_URL, or bring the old tasks over with `scanwright move`. To "
+            "start afresh, choose another SCANWRIGHT_HOME or SCANWRIGHT_S3_BUCKET.",
+            name=name,
+        )
+
+
+def stored_files(storage: Storage, folder: str = "") -> Iterator[str]:
+    """Their names. Hidden ones are the storage's own business, such as drafts."""
+    with suppress(FileNotFoundError):
+        folders, files = storage.listdir(folder)
+        yield from (posixpath.join(folder, name) for name in files if not name.startswith("."))
+        for name in folders:
+            if not name.startswith("."):
+                yield from stored_files(storage, posixpath.join(folder, name))

@@ -1,0 +1,36 @@
+import asyncio
+from argparse import ArgumentParser
+from typing import Any
+
+from django.conf import settings
+
+from config import node
+from config.management.base import InstalledCommand
+from config.operations import probes
+from tasks.workers.crew import Crew
+
+
+class Command(InstalledCommand):
+    help = "Run steps from the shared database. It serves no pages."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        node.add_pools_option(parser)
+        parser.add_argument("--port", type=int, help="answer /healthz, /readyz and /metrics here")
+        parser.add_argument("--host", default="127.0.0.1", help="for --port; default: %(default)s")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        host, port = options["host"], options["port"]
+        listener = None if port is None else node.listen(host, port)
+        crew = node.start(options["pools"], serves_web=False)
+        greeting = f"Scanwright is working on {', '.join(options['pools'])}"
+        if listener:
+            probes.serve(listener)
+            greeting += f", and listening on {host}:{listener.getsockname()[1]}"
+        asyncio.run(self._live(crew, greeting))
+
+    async def _live(self, crew: Crew, greeting: str) -> None:
+        stopping = node.on_signals()
+        node.say(f"{greeting}.")
+        await stopping.wait()
+        node.say(node.STOPPING)
+        await asyncio.to_thread(crew.stop, settings.SCANWRIGHT.shutdown_grace)

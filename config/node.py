@@ -1,0 +1,98 @@
+"""What `serve` and `worker` share: the pools, the links to other machines, and an orderly stop."""
+
+import asyncio
+import logging
+import os
+import resource
+import signal
+import socket
+import sys
+from argparse import ArgumentParser, ArgumentTypeError
+from collections.abc import Collection
+from contextlib import suppress
+
+from django.conf import settings
+from django.core.management.base import CommandError
+
+from config.cluster import membership
+from config.operations import metrics
+from tasks import bus, connections
+from tasks.events import Pool, TaskAccepted, TaskEnded, TaskEvent
+from tasks.workers.crew import Crew
+
+logger = logging.getLogger(__name__)
+
+STOPPING = "Stopping: running work may finish. Press Ctrl-C again to exit at once."
+
+
+def start(pools: Collection[Pool], *, serves_web: bool) -> Crew:
+    membership.verify()
+    _tune_process()
+    if settings.SCANWRIGHT.metrics_token:
+        metrics.start_counting()
+    bus.listens(TaskAccepted)(_log)
+    bus.listens(TaskEnded)(_log)
+    crew = Crew(pools, keeps_house=serves_web)
+    if url := settings.SCANWRIGHT.redis_url:
+        from config.cluster import cursors, wakeups  # they need the extra `cluster`
+
+        wakeups.WakeUps(url.get_secret_value(), pools, crew.wake)
+        cursors.announce()
+        if serves_web:
+            cursors.follow()
+    crew.start()
+    connections.release()
+    return crew
+
+
+def say(line: str) -> None:
+    """For the person at the terminal, and so not in the log."""
+    print(line, flush=True)
+
+
+def add_pools_option(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--pools", type=_pools, default=list(Pool), help=f"default: {','.join(Pool)}"
+    )
+
+
+def _pools(names: str) -> list[Pool]:
+    try:
+        return [Pool(name.strip()) for name in names.split(",")]
+    except ValueError:
+        raise ArgumentTypeError(f"choose from {','.join(Pool)}, with commas between") from None
+
+
+def listen(host: str, port: int) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        return socket.create_server((host, port), family=family, backlog=socket.SOMAXCONN)
+    except OverflowError:
+        raise CommandError(f"{port} is no port. Give --port a number up to 65535.") from None
+    except OSError as error:
+        reason = os.strerror(error.errno) if error.errno and error.errno > 0 else error
+        raise CommandError(f"Cannot listen on {host}:{port}: {reason}. Try --port.") from error
+
+
+def on_signals() -> asyncio.Event:
+    """The first SIGINT or SIGTERM sets the event, and the second ends the process."""
+    stopping = asyncio.Event()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        asyncio.get_running_loop().add_signal_handler(
+            number, lambda n: os._exit(128 + n) if stopping.is_set() else stopping.set(), number
+        )
+    return stopping
+
+
+def _log(event: TaskEvent) -> None:
+    code = f" [{event.error.code}]" if event.error else ""
+    logger.info("%s: %s%s", event.name, event.kind, code, extra={"task_id": event.task_id})
+
+
+def _tune_process() -> None:
+    # A request waits this long for the interpreter, after each query, while a step computes.
+    sys.setswitchinterval(0.0005)
+    # Each file of an upload and each stream takes a descriptor, and the usual limit is 1024.
+    _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+    with suppress(ValueError):
+        resource.setrlimit(resource.RLIMIT_NOFILE, (min(most, 65536), most))

@@ -1,0 +1,76 @@
+"""The three addresses that orchestrators and Prometheus ask, on web nodes and on workers."""
+
+import socket
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+from django.conf import settings
+from django.db import InterfaceError, OperationalError, connection
+from django.http import HttpResponse, JsonResponse
+from django.utils.crypto import constant_time_compare
+
+from config.operations import metrics
+from tasks import faults
+from tasks.events import Problem
+from tasks.http import problem_response
+
+
+def answer(path: str, authorization: str) -> HttpResponse | None:
+    """The answer to a probe; None for any other path."""
+    try:
+        match path:
+            case "/healthz":  # a process listens only while it takes work
+                return JsonResponse({"status": "ok"})
+            case "/readyz":
+                return _ready()
+            case "/metrics":
+                return _metrics(authorization)
+    except Problem as problem:
+        return problem_response(problem)
+    except (InterfaceError, OperationalError) as error:
+        return problem_response(faults.explain(error))
+    return None
+
+
+def _ready() -> HttpResponse:
+    """Redis is not asked, since work goes on without it."""
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT 1")
+    return JsonResponse({"status": "ready"})
+
+
+def _metrics(authorization: str) -> HttpResponse:
+    token = settings.SCANWRIGHT.metrics_token.get_secret_value()
+    if not token:
+        raise Problem(
+            "not_found", "Metrics are off. Set SCANWRIGHT_METRICS_TOKEN.", http_status=404
+        )
+    if not constant_time_compare(authorization, f"Bearer {token}"):
+        raise Problem(
+            "unauthenticated",
+            "Send SCANWRIGHT_METRICS_TOKEN as `Authorization: Bearer TOKEN`.",
+            http_status=401,
+        )
+    return HttpResponse(metrics.exposition(), content_type=metrics.CONTENT_TYPE)
+
+
+def serve(listener: socket.socket) -> None:
+    """Answer probes in the background, for a process that has no web server."""
+    server = ThreadingHTTPServer(listener.getsockname(), _Handler, bind_and_activate=False)
+    server.socket.close()
+    server.socket = listener
+    threading.Thread(target=server.serve_forever, name="probes", daemon=True).start()
+
+
+class _Handler(BaseHTTPRequestHandler):
+    timeout = 10
+
+    def do_GET(self) -> None:
+        try:
+            response = answer(self.path.partition("?")[0], self.headers.get("Authorization", ""))
+        finally:
+            connection.close()
+        response = response or HttpResponse(status=404)
+        self.send_response_only(response.status_code)
+        self.flush_headers()
+        self.wfile.write(response.serialize())

@@ -1,0 +1,83 @@
+import io
+from uuid import uuid4
+
+import pytest
+from django.core.files.base import ContentFile
+from django.core.files.storage import storages
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from config import backends
+from config.cluster.membership import stored_files
+from config.environment import Environment
+from tasks.faults import Outage
+from tests.services.service import free_port
+
+
+@pytest.fixture(scope="module")
+def open_storage(store):
+    bucket = store.bucket("storage")
+
+    def open_(**changes):
+        options = bucket | {"s3_bucket": f"storage/{uuid4()}"} | changes
+        return storages.create_storage(backends.files(Environment(**options)))
+
+    return open_
+
+
+@pytest.fixture(scope="module")
+def storage(open_storage):
+    return open_storage()
+
+
+def test_a_large_file_is_downloaded_once_however_often_it_is_opened(storage):
+    content, downloads = bytes(range(256)) * 40_000, []
+    storage.save("ocr/large", ContentFile(content))
+    events = storage.connection.meta.client.meta.events
+    events.register("before-call.s3.GetObject", lambda **_: downloads.append(1))
+    with storage.open("ocr/large") as first:
+        assert first.read(3) == content[:3]
+        downloads.clear()
+        with storage.open("ocr/large") as second:
+            assert second.read() == content
+        assert first.read() == content[3:]
+    assert not downloads
+
+
+def test_a_replaced_or_deleted_file_is_not_served_from_an_earlier_download(storage):
+    for content in (b"old", b"new", b""):
+        assert storage.save("note", ContentFile(content)) == "note"
+        assert storage.open("note").read() == content
+    storage.delete("note")
+    for ask in (storage.open, storage.size, storage.get_modified_time):
+        with pytest.raises(FileNotFoundError):
+            ask("note")
+
+
+@settings(max_examples=15)
+@given(st.lists(st.tuples(st.integers(0, 30_000), st.booleans(), st.integers(-1, 20_000))))
+def test_a_stored_file_seeks_and_reads_as_its_bytes_do(storage, moves):
+    content = bytes(n % 251 for n in range(30_000))
+    storage.save("moves", ContentFile(content))
+    with storage.open("moves") as stored, io.BytesIO(content) as plain:
+        for offset, from_end, size in moves:
+            place = (-offset, io.SEEK_END) if from_end else (offset, io.SEEK_SET)
+            assert stored.seek(*place) == plain.seek(*place)
+            assert (stored.read(size), stored.tell()) == (plain.read(size), plain.tell())
+
+
+def test_installations_in_different_folders_of_a_bucket_see_only_their_own_files(open_storage):
+    ours, theirs = open_storage(), open_storage()
+    ours.save("ocr/a/b", ContentFile(b"ours"))
+    assert (list(stored_files(ours)), list(stored_files(theirs))) == (["ocr/a/b"], [])
+
+
+@pytest.mark.parametrize("fault", ["key", "bucket", "address"])
+def test_a_store_that_cannot_be_used_is_an_outage_which_steps_wait_out(open_storage, fault):
+    changes = {
+        "key": {"s3_secret_key": "mistyped"},
+        "bucket": {"s3_bucket": "mistyped"},
+        "address": {"s3_url": f"http://127.0.0.1:{free_port()}"},
+    }
+    with pytest.raises(Outage, match="file store"):
+        open_storage(**changes[fault]).save("note", ContentFile(b"text"))

@@ -1,0 +1,75 @@
+"""Only messages can wake these listeners: no sweep or poll runs beside them."""
+
+import subprocess
+import sys
+from contextlib import ExitStack
+
+import pytest
+from redis import Redis as Client
+
+from tests.server import Server
+from tests.services.redis import Redis
+from tests.services.service import until
+
+PROCESS = """
+import sys, django
+django.setup()
+from django.conf import settings
+from config.cluster import cursors, wakeups
+from tasks import dispatch, events, tail
+
+def say(*words):
+    sys.stdout.write(" ".join(map(str, words)) + "\\n")
+    sys.stdout.flush()
+
+pools = list(map(events.Pool, sys.argv[1:]))
+wakeups.WakeUps(settings.SCANWRIGHT.redis_url.get_secret_value(), pools, say)
+tail.advance = say
+cursors.follow() if pools else cursors.announce()
+for word in map(str.strip, sys.stdin):
+    if word.isdigit():
+        fields = dict(at=None, task_id=None, kind="")
+        dispatch.send(events.TaskStarted(owner_id=7, cursor=int(word), **fields))
+    else:
+        dispatch.send(events.StepsReady(pool=events.Pool(word)))
+"""
+
+
+@pytest.fixture
+def redis(provide):
+    with provide(Redis) as server:
+        yield server
+
+
+@pytest.fixture
+def process(redis, postgres, tmp_path):
+    settings = {"redis_url": redis.url, "database_url": postgres.url()}
+    environment = Server(tmp_path, **settings).environment
+    environment["DJANGO_SETTINGS_MODULE"] = "config.settings"
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True, "bufsize": 1}
+    with ExitStack() as stack:
+
+        def start(*pools):
+            command = [sys.executable, "-c", PROCESS, *pools]
+            started = stack.enter_context(subprocess.Popen(command, env=environment, **pipes))
+            stack.callback(started.kill)
+            return started
+
+        yield start
+
+
+def test_wake_ups_and_cursors_cross_processes_also_after_a_flush_and_a_restart(redis, process):
+    sender, receiver = process(), process("ocr")
+    client = Client.from_url(redis.url)
+
+    def restart():
+        redis.kill()
+        redis.start()
+
+    for cursor, mishap in enumerate([lambda: None, client.flushall, restart], start=1):
+        mishap()
+        until(lambda: client.pubsub_numpat() and client.pubsub_channels("*.cursors"))
+        sender.stdin.write("ai\nocr\n")
+        assert receiver.stdout.readline() == "ocr\n"
+        sender.stdin.write(f"{cursor}\n")
+        assert receiver.stdout.readline() == f"7 {cursor}\n"
