@@ -9,9 +9,8 @@ from urllib.parse import parse_qs
 from channels.consumer import AsyncConsumer
 from channels.db import database_sync_to_async
 from channels.exceptions import StopConsumer
-from django.utils import translation
 
-from notifications.messages import EventOut
+from notifications.messages import as_json
 from tasks import bus
 from tasks.events import Problem
 from tasks.http import problem_response
@@ -27,9 +26,13 @@ class _LogConsumer(AsyncConsumer):  # type: ignore[misc]
     """Sends the log until the client leaves, its credential lapses or the server stops."""
 
     channel_layer_alias = None
+    cursor = 0
     _relay: asyncio.Task[None] | None = None
 
-    async def send_event(self, event: EventOut) -> None:
+    async def open(self) -> None:
+        raise NotImplementedError
+
+    def frame(self, event: str) -> Message:
         raise NotImplementedError
 
     async def send_heartbeat(self) -> None:
@@ -39,18 +42,18 @@ class _LogConsumer(AsyncConsumer):  # type: ignore[misc]
         raise NotImplementedError
 
     def parameter(self, name: str) -> str:
-        return str(parse_qs(self.scope["query_string"].decode()).get(name, [""])[0])
+        return str(parse_qs(self.scope["query_string"].decode("latin-1")).get(name, [""])[0])
 
-    async def starting_cursor(self, given: str) -> int:
+    async def seek(self, given: str) -> None:
         """Without a cursor, only what happens from now on is sent."""
         if given and not (given.isdecimal() and len(given) < 19):
             raise Problem("invalid_cursor", "A cursor is a whole number.")
         last_cursor = database_sync_to_async(bus.last_cursor, thread_sensitive=False)
         last: int = await last_cursor(self.scope["user"].pk)
-        return min(int(given or last), last)  # a restored backup may be behind its clients
+        self.cursor = min(int(given or last), last)  # a restored backup may be behind its clients
 
-    def relay_from(self, cursor: int) -> None:
-        self._relay = asyncio.create_task(self._relay_until_lapsed(cursor))
+    def start_relay(self) -> None:
+        self._relay = asyncio.create_task(self._relay_until_lapsed())
 
     async def dispatch(self, message: Message) -> None:
         # Channels' own first visits its one database thread, for every message of every client.
@@ -61,13 +64,8 @@ class _LogConsumer(AsyncConsumer):  # type: ignore[misc]
         if message["type"] in ("websocket.connect", "http.request") and not self._relay:
             await self.open()
 
-    async def open(self) -> None:
-        raise NotImplementedError
-
-    async def _relay_until_lapsed(self, cursor: int) -> None:
-        rivals = [
-            asyncio.create_task(c) for c in (self._send_log(cursor), self.scope["lapsed"].wait())
-        ]
+    async def _relay_until_lapsed(self) -> None:
+        rivals = [asyncio.create_task(c) for c in (self._send_log(), self.scope["lapsed"].wait())]
         try:
             await asyncio.wait(rivals, return_when=asyncio.FIRST_COMPLETED)
         finally:
@@ -75,13 +73,14 @@ class _LogConsumer(AsyncConsumer):  # type: ignore[misc]
                 rival.cancel()
         await self.end()
 
-    async def _send_log(self, cursor: int) -> None:
-        translation.activate(self.scope["language"])
+    async def _send_log(self) -> None:
+        following = bus.follow(self.scope["user"].pk, self.cursor, HEARTBEAT_EVERY)
         try:
-            async with aclosing(bus.follow(self.scope["user"].pk, cursor, HEARTBEAT_EVERY)) as log:
+            async with aclosing(following) as log:
                 async for events in log:
                     for event in events:
-                        await self.send_event(EventOut.of(event))
+                        self.cursor = event.cursor
+                        await self.base_send(self.frame(as_json(event, self.scope["language"])))
                     if not events:
                         await self.send_heartbeat()
         except Exception:
@@ -91,20 +90,21 @@ class _LogConsumer(AsyncConsumer):  # type: ignore[misc]
 class EventSocket(_LogConsumer):
     async def open(self) -> None:
         try:
-            cursor = await self.starting_cursor(self.parameter("after"))
+            await self.seek(self.parameter("after"))
         except Problem:
             await self.end()
             return
         await self.send({"type": "websocket.accept"})
-        self.relay_from(cursor)
+        await self.send_heartbeat()
+        self.start_relay()
 
-    async def send_event(self, event: EventOut) -> None:
-        await self.send({"type": "websocket.send", "text": event.model_dump_json()})
+    def frame(self, event: str) -> Message:
+        return {"type": "websocket.send", "text": event}
 
     async def send_heartbeat(self) -> None:
         """daphne pings every client, but scripts in a browser cannot see pings, so they ask."""
         if self.parameter("heartbeat"):
-            await self.send({"type": "websocket.send", "text": '{"type":"heartbeat"}'})
+            await self.send(self.frame(f'{{"type":"heartbeat","cursor":{self.cursor}}}'))
 
     async def end(self) -> None:
         await self.send({"type": "websocket.close"})
@@ -114,25 +114,21 @@ class EventStream(_LogConsumer):
     async def open(self) -> None:
         last_seen = dict(self.scope["headers"]).get(b"last-event-id", b"").decode("latin-1")
         try:
-            cursor = await self.starting_cursor(last_seen or self.parameter("after"))
+            await self.seek(last_seen or self.parameter("after"))
         except Problem as problem:
             response = problem_response(problem)
             await self._begin(response.status_code, response["Content-Type"])
             await self.send({"type": "http.response.body", "body": response.content})
             return
         await self._begin(200, "text/event-stream")
-        await self._write(
-            f'retry: 1000\nid: {cursor}\nevent: connected\ndata: {{"cursor":{cursor}}}'
-        )
-        self.relay_from(cursor)
+        await self.send(self._block("connected", f'{{"cursor":{self.cursor}}}\nretry: 1000'))
+        self.start_relay()
 
-    async def send_event(self, event: EventOut) -> None:
-        await self._write(
-            f"id: {event.cursor}\nevent: task-update\ndata: {event.model_dump_json()}"
-        )
+    def frame(self, event: str) -> Message:
+        return self._block("task-update", event)
 
     async def send_heartbeat(self) -> None:
-        await self._write("event: heartbeat\ndata: {}")
+        await self.send(self._block("heartbeat", f'{{"cursor":{self.cursor}}}'))
 
     async def end(self) -> None:
         await self.send({"type": "http.response.body"})
@@ -145,6 +141,6 @@ class EventStream(_LogConsumer):
         ]
         await self.send({"type": "http.response.start", "status": status, "headers": headers})
 
-    async def _write(self, frame: str) -> None:
-        body = f"{frame}\n\n".encode()
-        await self.send({"type": "http.response.body", "body": body, "more_body": True})
+    def _block(self, name: str, data: str) -> Message:
+        body = f"id: {self.cursor}\nevent: {name}\ndata: {data}\n\n".encode()
+        return {"type": "http.response.body", "body": body, "more_body": True}
