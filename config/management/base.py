@@ -16,6 +16,7 @@ from django.db import OperationalError
 from tqdm import tqdm
 
 from config import installation
+from config.cluster import membership
 from tasks import bus, faults, waiting
 from tasks.events import (
     CancelRequested,
@@ -63,6 +64,7 @@ class TaskCommand(InstalledCommand):
         parser.add_argument("--user", default=installation.ADMIN, help="whose task it is")
 
     def owner(self, options: dict[str, Any]) -> int:
+        membership.verify()
         return installation.account(options["user"]).pk
 
     def complete(self, owner_id: int, *task_ids: UUID) -> TaskSnapshot:

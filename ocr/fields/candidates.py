@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import product
 
 from ocr.fields import dates
-from ocr.fields.checks import check_character, holds
+from ocr.fields.checks import check_character, holds, mend_totals
 from ocr.fields.forms import Form, Mark
 from ocr.fields.kinds import Context, Parsed, narrow, parse
 from ocr.fields.labels import vocabulary
@@ -41,7 +41,7 @@ def read_fields(form: Form, doc_type: DocumentType) -> dict[str, Reading]:
             reading = form.sheet.reading(best.spans, best.parsed)
             confidence = round(reading.confidence * (1 if best.supported else UNSUPPORTED), 3)
             fields[key] = reading.model_copy(update={"confidence": confidence})
-    return fields
+    return mend_totals(fields, doc_type)
 
 
 def _confirmations(
@@ -78,7 +78,10 @@ class Search:
         marks = (m for label in vocabulary(field.labels).labels for m in form.marks.get(label, []))
         for mark in sorted(filter(self._in_section, marks), key=lambda m: (m.row, m.hit.start)):
             score = LABELLED + COLON * mark.hit.colon + RUN_ON * (not mark.hit.closes)
-            if spans := form.beside(mark, tall_cell=field.wraps and not mark.hit.colon):
+            tall_cell = field.wraps and not mark.hit.colon  # its row may hold only a seal
+            if mark.rest:
+                yield self._weigh(self._whole(mark, mark.rest), mark.row, score, mark)
+            if (tall_cell or not mark.rest) and (spans := form.nearly_beside(mark, tall_cell)):
                 yield self._weigh(self._whole(mark, spans), mark.row, score, mark)
             if field.under_label and (spans := form.under(mark)):
                 yield self._weigh(self._whole(mark, spans), mark.row, score + UNDER, mark)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from decimal import Decimal
+from itertools import combinations
 from typing import TypeVar
 
 from ocr.fields.schema import Column, DocumentType, Sum
@@ -21,6 +22,27 @@ def mend(code: str, column: Column) -> str:
     prefix = 2 if column.check == "permit_number" else 0
     mended = code[:prefix] + code[prefix:].translate(LOOK_ALIKES)
     return mended if check_character(mended, column) == "passed" else code
+
+
+def mend_totals(fields: Mapping[str, Reading], doc_type: DocumentType) -> dict[str, Reading]:
+    """Put right one misread digit of a total, if two sums with no term in common agree on it."""
+    mended = dict(fields)
+    values = {key: reading.value for key, reading in fields.items()}
+    for one, other in combinations(doc_type.sums, 2):
+        key, terms = one.total, [*one.plus, *one.minus, *other.plus, *other.minus]
+        if key != other.total or len(set(terms)) < len(terms) or not {key, *terms} <= set(values):
+            continue
+        plus, minus = (sum(Decimal(values[k]) for k in keys) for keys in (one.plus, one.minus))
+        due = f"{plus - minus:.2f}"
+        slip = len(due) == len(values[key]) and sum(map(str.__ne__, due, values[key])) == 1
+        # A difference under one unit is more often a rounding than a slip.
+        if (
+            slip
+            and abs(Decimal(due) - Decimal(values[key])) >= 1
+            and holds(other, values | {key: due})
+        ):
+            mended[key] = fields[key].model_copy(update={"value": due, "ambiguous": True})
+    return mended
 
 
 def verified(fields: Mapping[str, R], rows: Rows, doc_type: DocumentType) -> dict[str, R]:

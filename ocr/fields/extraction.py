@@ -87,6 +87,8 @@ def _read(
     for page in pages:
         sheet = Sheet(page, labels)
         rows, taken = table.read(sheet) if table else ([], range(0))
+        if page.source != "text":
+            sheet.respell(doc_type.words)
         fields = read_fields(Form(sheet, doc_type, taken), doc_type)
         yield page.number, verified(fields, (), doc_type), rows
 

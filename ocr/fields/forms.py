@@ -49,10 +49,8 @@ class Form:
                 row, [h for h in found if h.closes or h.label.isascii() or h.label not in clear]
             )
 
-    def beside(self, mark: Mark, tall_cell: bool) -> list[Span]:
-        """The text after a label: in its row, or else a little higher or lower."""
-        if mark.rest:
-            return mark.rest
+    def nearly_beside(self, mark: Mark, tall_cell: bool) -> list[Span]:
+        """The text after a label that is not in its row, but a little higher or lower."""
         label = mark.span
         reach = label.size * (4 if tall_cell else 0.45)
         near = self.sheet.within(label.top - reach, label.bottom + reach)

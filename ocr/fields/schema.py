@@ -125,6 +125,11 @@ class DocumentType(Strict, frozen=True):
         named = (*(field.labels for field in self.fields.values()), *self.sections.values())
         return sum(named, self.other_labels)
 
+    @cached_property
+    def words(self) -> frozenset[str]:
+        """Those of its labels that are long enough to be known with a letter wrong."""
+        return frozenset(re.findall("[a-z]{4,}", " ".join(self.labels).lower()))
+
     @property
     def columns(self) -> dict[str, Column]:
         return self.table.columns if self.table else {}

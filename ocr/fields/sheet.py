@@ -1,10 +1,14 @@
 """A page as upright rows of spans, with its neighbours to hand."""
 
+import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
+from difflib import get_close_matches
 
 from ocr.fields.kinds import Parsed, narrow
 from ocr.fields.labels import Vocabulary, squeeze
+from ocr.fields.slant import slant
 from ocr.fields.spans import Frame, Span, between, join
 from ocr.fields.values import Reading
 from ocr.page import PageContent
@@ -12,14 +16,19 @@ from ocr.page import PageContent
 Row = list[Span]
 
 MAX_ROW = 2000  # characters; more is prose, on which a type's patterns could take very long
+PRICED = re.compile(r"\d[.,]\d\d\W*$")
+WORD = re.compile(r"(?<![A-Za-z])[A-Za-z][A-Za-z01]{2,10}[A-Za-z](?![A-Za-z])")
 
 
 class Sheet:
     def __init__(self, page: PageContent, labels: Vocabulary) -> None:
         self.page = page
         self.frame = Frame(page)
-        lines = (line for line in page.lines if line.text.strip())
-        self._index([self.frame.span(line.text, line.box, line.confidence) for line in lines])
+        spans = self.frame.spans(page)
+        if page.source == "ocr" and (angle := slant(spans)):
+            self.frame = Frame(page, angle)
+            spans = self.frame.spans(page)
+        self._index(spans)
         self._index(list(self._with_whole_labels(labels)))
         rows = _rows(self.spans)
         self.rows = [row for row in rows if sum(len(span.text) for span in row) <= MAX_ROW]
@@ -38,6 +47,23 @@ class Sheet:
     def over(self, span: Span) -> Span | None:
         near = reversed(self.within(span.top - 1.6 * span.size, span.top))
         return next((other for other in near if span.shared_width(other) > 0), None)
+
+    def respell(self, words: Collection[str]) -> None:
+        """Before a price, a word that is a letter away from one of these is taken for it."""
+
+        def nearest(match: re.Match[str]) -> str:
+            word = match[0].lower()
+            close = [] if word in words else get_close_matches(word, words, n=1, cutoff=0.8)
+            return close[0] if close and abs(len(close[0]) - len(word)) < 2 else match[0]
+
+        for index, row in enumerate(self.rows):
+            if words and PRICED.search(self.texts[index]):
+                texts = (WORD.sub(nearest, span.text) for span in row)
+                row[:] = (
+                    s if s.text == t else replace(s, text=t)
+                    for s, t in zip(row, texts, strict=True)
+                )
+                self.texts[index] = narrow(" ".join(span.text for span in row))
 
     def reading(self, spans: Sequence[Span], parsed: Parsed) -> Reading:
         printed = join(between(spans, parsed.start, parsed.end) or spans)

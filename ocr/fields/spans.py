@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from statistics import median
 from unicodedata import east_asian_width
 
+from ocr.layout import geometry
 from ocr.page import Box, PageContent, Point
 
 
@@ -74,13 +75,13 @@ def between(spans: Sequence[Span], start: int, end: int) -> list[Span]:
 class Frame:
     """Converts between a page's boxes and upright spans."""
 
-    def __init__(self, page: PageContent) -> None:
+    def __init__(self, page: PageContent, slant: float = 0) -> None:
         self.number = page.number
-        self._angle = math.radians(page.angle)
-        long = [b for line in page.lines if _length(b := line.box) > 5 * math.dist(b[1], b[2])]
-        if long:  # the page's angle may leave out a slight skew
-            edges = ((self._upright(box[0]), self._upright(box[1])) for box in long)
-            self._angle += median(math.atan2(b[1] - a[1], b[0] - a[0]) for a, b in edges)
+        self._angle = math.radians(geometry.Frame.fitted(page.lines, page.angle).angle) + slant
+
+    def spans(self, page: PageContent) -> list[Span]:
+        lines = (line for line in page.lines if line.text.strip())
+        return [self.span(line.text, line.box, line.confidence) for line in lines]
 
     def span(self, text: str, box: Box, confidence: float) -> Span:
         # Averaging the corners keeps a tilted line as thin as it is.
@@ -109,10 +110,6 @@ class Frame:
 def _turn(point: Point, angle: float) -> Point:
     cos, sin = math.cos(angle), math.sin(angle)
     return point[0] * cos - point[1] * sin, point[0] * sin + point[1] * cos
-
-
-def _length(box: Box) -> float:
-    return math.dist(box[0], box[1])
 
 
 def _width(text: str) -> int:

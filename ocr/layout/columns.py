@@ -5,6 +5,7 @@ both sides are long and made of words.
 """
 
 import math
+import re
 from bisect import bisect
 from collections.abc import Iterator
 from itertools import pairwise
@@ -17,6 +18,8 @@ _SECTION_PITCH = 2.5  # text heights from one row to the next
 _MIN_PROSE_UNITS = 18
 _MIN_PROSE_LINES = 3
 _MIN_SIDEBAR_LINES = 8
+_MIN_NARROW_UNITS, _MIN_NARROW_LINES = 10, 6
+_CLAUSE_END = re.compile(r"[，。；？！]|[a-z]{2}[,.;?!](\s|$)")
 
 
 def split_columns(rows: list[Row]) -> Iterator[list[Row]]:
@@ -34,6 +37,7 @@ def _split(rows: list[Row]) -> list[list[Row]] | None:
     """What is above, left of, right of and below the tallest gutter between prose."""
     pieces = [piece for row in rows for piece in row]
     prose = {piece for piece in pieces if _is_prose(piece)}
+    prose.update(_narrow_prose(pieces))
     if len(prose) <= _MIN_PROSE_LINES or not _side_by_side(pieces, prose):
         return None
     height = text_height(pieces)
@@ -127,6 +131,23 @@ def _is_sidebar(side: list[Row], body: list[Row], prose: set[Piece]) -> bool:
 
 def _regrouped(side: list[Row]) -> list[Row]:
     return into_rows(piece for row in side for piece in row)
+
+
+def _narrow_prose(pieces: list[Piece]) -> Iterator[Piece]:
+    """Short lines are prose too where they fill one measure, and only some end a clause."""
+    wordy = (p for p in pieces if _MIN_NARROW_UNITS <= units(p.text) < 2 * _MIN_PROSE_UNITS)
+    stacks: list[list[Piece]] = []
+    for piece in sorted(wordy, key=lambda piece: piece.left):
+        if not stacks or piece.left - stacks[-1][0].left > piece.height:
+            stacks.append([])
+        stacks[-1].append(piece)
+    for stack in (stack for stack in stacks if len(stack) >= _MIN_NARROW_LINES):
+        measure = max(piece.width for piece in stack)
+        full = sum(piece.width > 0.7 * measure for piece in stack)
+        clauses = sum(bool(_CLAUSE_END.search(piece.text)) for piece in stack)
+        figures = sum(any(map(str.isdigit, piece.text)) for piece in stack)
+        if full > 0.7 * len(stack) > 2 * figures and 0.15 < clauses / len(stack) < 0.85:
+            yield from stack
 
 
 def _is_prose(piece: Piece) -> bool:

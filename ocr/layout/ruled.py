@@ -1,5 +1,6 @@
 """Tables whose cells are drawn."""
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import accumulate, groupby
@@ -10,6 +11,9 @@ from ocr.layout.wording import is_figure, units
 from ocr.layout.wrapping import Cells, merge_wrapped
 
 _MAX_NOTE_LINES = 8
+_REACH = 3  # letters between a rule and the break that it stands for
+# Words, figures and codes. Recognition may drop the space before a figure, as in 12.5030.00.
+_WHOLE = re.compile(r"\d+\.\d\d(?=\d+\.\d)|\d+(?:[.,]\d+)+|[a-z]+(?=\d+\.\d)|[a-z\dÀ-ɏ]+", re.I)
 
 
 @dataclass(frozen=True)
@@ -68,8 +72,8 @@ def _cut(piece: Piece, dividers: list[float], frame: Frame) -> Iterator[Piece]:
     """Part a line that was read across a rule, where the rule falls in its text."""
     margin = 0.7 * piece.height
     for x in dividers:
-        if piece.left + margin < x < piece.right - margin and len(piece.text) > 1:
-            index = _index_at(piece.text, (x - piece.left) / piece.width)
+        crosses = piece.left + margin < x < piece.right - margin
+        if crosses and (index := _index_at(piece.text, (x - piece.left) / piece.width)):
             yield _part(piece, piece.text[:index], piece.left, x, frame)
             piece = _part(piece, piece.text[index:], x, piece.right, frame)
     yield piece
@@ -82,8 +86,12 @@ def _part(piece: Piece, text: str, left: float, right: float, frame: Frame) -> P
     return replace(piece, left=left, right=right, line=line)
 
 
-def _index_at(text: str, share: float) -> int:
-    """The break nearest to that share of the width, drawn to a space or a change of script."""
+def _index_at(text: str, share: float) -> int | None:
+    """The break nearest to that share of the width, drawn to a space or a change of script.
+
+    None within a word: that is written over the rule, or the rule is a stroke of large print.
+    """
+    inside = {i for word in _WHOLE.finditer(text) for i in range(word.start() + 1, word.end())}
     offsets = list(accumulate(map(units, text)))
 
     def cost(index: int) -> float:
@@ -91,7 +99,8 @@ def _index_at(text: str, share: float) -> int:
         natural = 3 if " " in (a, b) else 1.5 * (units(a) != units(b))
         return abs(offsets[index - 1] - share * offsets[-1]) - natural
 
-    return min(range(1, len(text)), key=cost)
+    breaks = (i for i in range(1, len(text)) if i not in inside and cost(i) < _REACH)
+    return min(breaks, key=cost, default=None)
 
 
 def _parts(bands: list[_Band]) -> Iterator[list[_Band]]:

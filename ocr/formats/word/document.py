@@ -6,7 +6,7 @@ from dataclasses import replace
 from hashlib import sha256
 from io import BytesIO
 from typing import BinaryIO
-from xml.etree.ElementTree import iterparse
+from xml.etree.ElementTree import fromstring, iterparse
 from zipfile import ZipFile
 
 from cachetools import cached
@@ -16,6 +16,7 @@ from ocr.formats.archive import BOUNDED_METHODS
 from ocr.formats.limits import Limits
 from ocr.formats.source import Source, damaged, decoding
 from ocr.formats.word.markup import PAGE_BREAK, Block, Grid, Picture, blocks
+from ocr.formats.word.numbering import Numbering
 from ocr.page import PageContent
 from ocr.recognition.engine import Engine
 
@@ -109,23 +110,29 @@ def _content(package: ZipFile) -> Iterator[Block]:
     """The headers, the body, the notes and the footers."""
     main = next(part for kind, part in _related(package, "").values() if kind == "officeDocument")
     related = _related(package, main).values()
+    definitions = {part for kind, part in related if kind in ("numbering", "styles")}
+    numbering = Numbering([fromstring(package.read(_checked(part))) for part in definitions])
 
     def once(*kinds: str) -> Iterable[Block]:
         parts = (part for wanted in kinds for kind, part in related if kind == wanted)
-        found = (block for part in parts for block in _part(package, part))
+        found = (block for part in parts for block in _part(package, part, numbering))
         return dict.fromkeys(block for block in found if block != PAGE_BREAK)
 
     yield from once("header")
-    yield from _part(package, main)
+    yield from _part(package, main, numbering)
     yield from once("footnotes", "endnotes", "footer")
 
 
-def _part(package: ZipFile, name: str) -> Iterator[Block]:
+def _checked(name: str) -> str:
     if not name.endswith(_MARKUP):  # it would have escaped the limit and the fingerprint
         raise damaged()
+    return name
+
+
+def _part(package: ZipFile, name: str, numbering: Numbering) -> Iterator[Block]:
     related = _related(package, name)
-    with package.open(name) as part:
-        for block in blocks(part):
+    with package.open(_checked(name)) as part:
+        for block in blocks(part, numbering):
             if not isinstance(block, Picture):
                 yield block
             elif block.target in related:

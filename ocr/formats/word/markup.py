@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from typing import IO
 from xml.etree.ElementTree import Element, iterparse
 
+from ocr.formats.word.numbering import Numbering, attribute
+
 PAGE_BREAK = "\f"
 
 _MAX_COLUMNS = 63  # Word's own limit
@@ -27,7 +29,7 @@ class Picture:
 Block = str | Grid | Picture
 
 
-def blocks(part: IO[bytes]) -> Iterator[Block]:
+def blocks(part: IO[bytes], numbering: Numbering) -> Iterator[Block]:
     """Only one paragraph or table is in memory at a time."""
     open_elements: list[Element] = []
     depth = 0
@@ -39,12 +41,20 @@ def blocks(part: IO[bytes]) -> Iterator[Block]:
             depth += element.tag in ("p", "tbl")
             continue
         open_elements.pop()
+        if element.tag == "p" and _UNSHOWN.isdisjoint(outer.tag for outer in open_elements):
+            _put_first(element, numbering.label(element))
         depth -= element.tag in ("p", "tbl")
         if depth == 0 and open_elements:
             if element.tag in ("p", "tbl"):
                 yield from _paragraph(element) if element.tag == "p" else _table(element)
                 yield from _pictures(element)
             open_elements[-1].remove(element)
+
+
+def _put_first(paragraph: Element, label: str) -> None:
+    if label:
+        paragraph.insert(0, Element("t"))
+        paragraph[0].text = f"{label} "
 
 
 def _paragraph(element: Element) -> Iterator[Block]:
@@ -76,7 +86,7 @@ def _row(element: Element) -> list[str]:
 def _text(element: Element) -> str:
     if element.tag == "t":
         return element.text or ""
-    if element.tag == "br" and _attribute(element, "type") == "page":
+    if element.tag == "br" and attribute(element, "type") == "page":
         return PAGE_BREAK
     if element.tag in _CHARACTERS:
         return _CHARACTERS[element.tag]
@@ -88,7 +98,7 @@ def _text(element: Element) -> str:
 
 def _pictures(element: Element) -> Iterator[Picture]:
     if element.tag in ("blip", "imagedata"):
-        yield Picture(_attribute(element, "embed") or _attribute(element, "id"))
+        yield Picture(attribute(element, "embed") or attribute(element, "id"))
     for child in element:
         if child.tag not in _UNSHOWN:
             yield from _pictures(child)
@@ -106,11 +116,7 @@ def _span(element: Element, path: str, absent: int) -> int:
 
 def _setting(element: Element, path: str, absent: str) -> str:
     found = element.find(path)
-    return absent if found is None else _attribute(found, "val")
-
-
-def _attribute(element: Element, name: str) -> str:
-    return next((value for key, value in element.items() if _local(key) == name), "")
+    return absent if found is None else attribute(found, "val")
 
 
 def _local(name: str) -> str:

@@ -11,7 +11,7 @@ from ocr.page import Cell, Line, PageContent, Table
 from tasks.events import Problem
 from tests.ocr.fields import layouts
 from tests.ocr.fields.layouts import CODE, OTHER_CODE
-from tests.ocr.fields.paper import typed
+from tests.ocr.fields.paper import Paper, typed
 
 
 def values(readings):
@@ -272,3 +272,12 @@ def test_any_page_gives_extractions_that_survive_storage(types, lines):
     for key in types:
         (found,) = extract([page], key, types)
         assert Extraction.model_validate_json(found.model_dump_json()) == found
+
+
+def test_a_seal_level_with_the_label_is_not_the_conclusion(types):
+    paper = Paper(1, 1)
+    paper.text(20, 100, "检验结论")
+    paper.text(140, 70, "经抽样检验，所检项目符合要求。")
+    paper.text(600, 100, "示例中心")
+    (found,) = extract([paper.page()], "inspection_report", types)
+    assert found.fields["conclusion"].value == "经抽样检验，所检项目符合要求。"

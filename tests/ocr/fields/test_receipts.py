@@ -1,7 +1,7 @@
 import pytest
 
 from ocr.fields.extraction import extract
-from tests.ocr.fields.paper import typed
+from tests.ocr.fields.paper import Paper, typed
 
 
 @pytest.fixture
@@ -149,3 +149,34 @@ def test_the_total_is_checked_against_cash_and_change(read, change, check):
 def test_a_name_that_only_its_position_speaks_for_is_doubtful(read):
     assert read("Blue Lantern|Total 9.00")["company"].doubtful
     assert not read("Blue Lantern Ltd|Total 9.00")["company"].doubtful
+
+
+@pytest.mark.parametrize("drop", [-16, 16])
+def test_amounts_half_a_line_off_their_labels_stay_with_them(types, drop):
+    paper = Paper(1, 1)
+    amounts = {
+        "Bread": "20.00",
+        "Subtotal": "20.00",
+        "Tax": "1.20",
+        "Total": "21.20",
+        "Cash": "50.00",
+    }
+    for row, (label, amount) in enumerate(amounts.items()):
+        paper.text(20, 30 * row, label)
+        paper.text(420, 30 * row + drop, amount)
+    (found,) = extract([paper.page()], "receipt", types)
+    assert [found.fields[key].value for key in ("tax", "total", "paid")] == [
+        "1.20",
+        "21.20",
+        "50.00",
+    ]
+
+
+def test_a_label_is_known_with_a_letter_wrong(read):
+    assert read("Subtotai 20.00|Grard Tctal 21.20|Thank you")["total"].value == "21.20"
+
+
+@pytest.mark.parametrize(("tax", "value"), [("2.00", "32.00"), ("3.00", "82.00")])
+def test_a_misread_digit_is_mended_only_when_two_sums_agree(read, tax, value):
+    total = read(f"Subtotal 30.00|Tax {tax}|Total 82.00|Cash 50.00|Change 18.00")["total"]
+    assert (total.value, total.text, total.doubtful) == (value, "82.00", True)

@@ -131,3 +131,26 @@ def test_a_docx_is_held_to_the_limits():
     document.add_paragraph("x" * 100)
     assert refusal(saved(document), expanded_size=10_000).code == "expands_too_large"
     assert refusal(saved(document), text_length=99).code == "text_too_long"
+
+
+def test_list_numbers_read_as_word_shows_them():
+    document = docx.Document()
+    forms = [("chineseCountingThousand", "第%1条"), ("lowerRoman", "(%2)")]
+    levels = "".join(
+        f'<w:lvl w:ilvl="{depth}"><w:start w:val="1"/><w:numFmt w:val="{form}"/>'
+        f'<w:lvlText w:val="{pattern}"/></w:lvl>'
+        for depth, (form, pattern) in enumerate(forms)
+    )
+    numbering = document.part.numbering_part.element
+    kind = f'<w:abstractNum {nsdecls("w")} w:abstractNumId="99">{levels}</w:abstractNum>'
+    numbering.insert(0, parse_xml(kind))
+    first, again = numbering.add_num(99), numbering.add_num(99)
+    again.add_lvlOverride(0).add_startOverride(11)
+    for num, depth in [(first, 0), (first, 1), (first, 1), (first, 0), (first, 1), (again, 0)]:
+        item = document.add_paragraph("x")._p.get_or_add_pPr().get_or_add_numPr()
+        item.get_or_add_numId().val, item.get_or_add_ilvl().val = num.numId, depth
+    for style in ("List Number", "List Bullet", "List Number"):
+        document.add_paragraph("y", style)
+    assert read(saved(document))[0].text.split("\n") == [
+        *("第一条 x", "(i) x", "(ii) x", "第二条 x", "(i) x", "第十一条 x", "1. y", "y", "2. y")
+    ]

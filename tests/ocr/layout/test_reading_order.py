@@ -1,3 +1,5 @@
+from textwrap import wrap
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -106,3 +108,23 @@ def test_nothing_is_lost_or_repeated_and_tables_are_grids(lines, ruled):
         inside = page.lines[found.first_line : found.end_line]
         assert len(set(map(len, grid))) == 1
         assert letters(map("".join, grid)) == letters(each.text for each in inside)
+
+
+@pytest.mark.parametrize(
+    ("story", "width"),
+    [
+        ("The market opened late, and few came to buy fish. Rain kept the boats in port. " * 4, 16),
+        ("市场今天开得很晚，来买鱼的人很少。大雨让渔船都留在港口，没有出海。" * 4, 7),
+    ],
+    ids=["English", "Chinese"],
+)
+def test_narrow_columns_of_prose_are_no_table(story, width):
+    rows = wrap(story, width)
+    lines = stack(rows[:9], 0) + stack(rows[9:18], 190)
+    page = arranged(lines)
+    assert (page.text.split("\n"), page.tables) == (rows[:18], ())
+
+
+def test_columns_of_names_of_one_length_are_still_a_table():
+    rows = [[f"示例{n}食品公司", f"样本{n}区市场"] for n in "甲乙丙丁戊己庚辛"]
+    assert grids(arranged(table(rows)[0])) == [rows]

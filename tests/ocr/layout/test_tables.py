@@ -130,3 +130,12 @@ def test_two_invoices_with_one_header_stay_apart():
     lines += stack(["Head"] * 6, 0) + stack(["Total"] * 6, 0, y=600)
     invoices = [arranged(lines, number, rules=rules) for number in (1, 2)]
     assert len(joined_tables(link_tables(invoices))) == 2
+
+
+@pytest.mark.parametrize(
+    ("text", "cells"),
+    [("ACCOUNTHOLDERS", ["ACCOUNTHOLDERS", ""]), ("12345.5030.00", ["12345.50", "30.00"])],
+)
+def test_a_rule_parts_two_figures_but_never_a_word(text, cells):
+    lines, rules = table([["Name", "Unit"], ["", ""]])
+    assert grids(arranged([*lines, line(text, 120, 50)], rules=rules))[0][1] == cells
