@@ -20,6 +20,7 @@ from pydantic import (
     DirectoryPath,
     Field,
     HttpUrl,
+    IPvAnyNetwork,
     NonNegativeFloat,
     PositiveFloat,
     PositiveInt,
@@ -144,6 +145,7 @@ class Environment(BaseSettings):
     max_sheet_rows: PositiveInt = 2_000_000
     max_queued_tasks: PositiveInt = 10_000
     max_sign_in_failures: PositiveInt = 10
+    trusted_proxies: Annotated[tuple[IPvAnyNetwork, ...], NoDecode, CommaSeparated] = ()
 
 
 def load() -> Environment:

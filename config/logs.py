@@ -22,8 +22,9 @@ FORMATS = {
 OTHERS = {
     "django": {"handlers": [], "level": "ERROR"},
     "urllib3": {"level": "ERROR"},  # its warnings quote whole URLs, which may hold credentials
-    # While Redis is down, these would repeat each second what `config.cluster` says once.
-    **{name: {"level": "CRITICAL"} for name in ("celery", "channels_redis", "kombu")},
+    "celery": {"level": "ERROR"},
+    "kombu": {"level": "ERROR"},
+    "channels_redis": {"level": "CRITICAL"},  # a traceback a second while Redis is down
 }
 
 

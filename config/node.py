@@ -1,6 +1,7 @@
 """What `serve` and `worker` share: the pools, the links to other machines, and an orderly stop."""
 
 import asyncio
+import gc
 import logging
 import os
 import resource
@@ -40,6 +41,7 @@ def start(pools: Collection[Pool], *, serves_web: bool) -> Crew:
         cursors.announce()
         if serves_web:
             cursors.follow()
+    gc.freeze()  # what start-up made stays, so no collection need pause streams to walk it
     crew.start()
     connections.release()
     return crew

@@ -52,6 +52,7 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "config.problems.ProblemMiddleware",
+    "config.accounts.sign_in.TakeTurns",
     "axes.middleware.AxesMiddleware",
 ]
 
@@ -80,6 +81,7 @@ STORAGES = {
     "default": backends.files(SCANWRIGHT),
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
 }
+FILE_UPLOAD_TEMP_DIR = SCANWRIGHT.home / home.UPLOADS
 DATA_UPLOAD_MAX_MEMORY_SIZE = SCANWRIGHT.max_json_size
 DATA_UPLOAD_MAX_NUMBER_FILES = SCANWRIGHT.max_batch_files
 DATA_UPLOAD_MAX_NUMBER_FIELDS = SCANWRIGHT.max_batch_files + 1000
@@ -97,6 +99,7 @@ if _url and _url.scheme == "https":
     SECURE_HSTS_SECONDS = 365 * 24 * 3600
     SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
 
+CSRF_FAILURE_VIEW = "config.problems.csrf_failure"
 LOGIN_URL = "login"
 LOGIN_REDIRECT_URL = "/"
 LOGOUT_REDIRECT_URL = "login"
@@ -112,6 +115,8 @@ AXES_FAILURE_LIMIT = SCANWRIGHT.max_sign_in_failures
 AXES_COOLOFF_TIME = timedelta(minutes=15)
 AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
 AXES_LOCKOUT_CALLABLE = "config.problems.locked_out"
+AXES_CLIENT_IP_CALLABLE = "config.accounts.sign_in.client_address"
+AXES_DISABLE_ACCESS_LOG = True  # or a row for each sign-in is kept for ever
 AXES_RESET_ON_SUCCESS = True
 AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
 

@@ -39,6 +39,7 @@ class WakeUps:
             if sender != self._id:
                 self._wake(Pool(pool))
 
+        self._app.set_current()  # in this thread, where the pool looks tasks up
         self._app.task(name=DRAIN, shared=False)(drain)
         self._app.WorkController(
             queues=[_queue(pool) for pool in pools],

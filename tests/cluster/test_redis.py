@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+import threading
 from contextlib import ExitStack
 
 import pytest
@@ -60,16 +61,24 @@ def process(redis, postgres, tmp_path):
 
 def test_wake_ups_and_cursors_cross_processes_also_after_a_flush_and_a_restart(redis, process):
     sender, receiver = process(), process("ocr")
-    client = Client.from_url(redis.url)
+    heard = []
+    threading.Thread(
+        target=heard.extend, args=[map(str.strip, receiver.stdout)], daemon=True
+    ).start()
+
+    def arrives(message, as_heard):
+        """Sent again and again, since one that finds a broken connection is dropped."""
+        return until(lambda: print(message, file=sender.stdin) or as_heard in heard)
 
     def restart():
         redis.kill()
         redis.start()
 
-    for cursor, mishap in enumerate([lambda: None, client.flushall, restart], start=1):
+    for cursor, mishap in enumerate(
+        [lambda: None, Client.from_url(redis.url).flushall, restart], 1
+    ):
         mishap()
-        until(lambda: client.pubsub_numpat() and client.pubsub_channels("*.cursors"))
-        sender.stdin.write("ai\nocr\n")
-        assert receiver.stdout.readline() == "ocr\n"
-        sender.stdin.write(f"{cursor}\n")
-        assert receiver.stdout.readline() == f"7 {cursor}\n"
+        arrives(cursor, f"7 {cursor}")
+        assert "ai" not in heard
+        heard.clear()
+        arrives("ai\nocr", "ocr")
