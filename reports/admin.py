@@ -2,7 +2,7 @@ from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.urls import reverse
-from django.utils.html import format_html_join
+from django.utils.html import format_html, format_html_join
 from django.utils.translation import gettext_lazy as _
 
 from reports.document import Document
@@ -18,12 +18,13 @@ from tasks.events import DeleteRequested
 class ReportAdmin(admin.ModelAdmin[Report]):
     """Staff see their own reports, and superusers everyone's. Nobody edits one."""
 
-    list_display = ["title", "template", "owner", "status", "created_at"]
-    list_filter = ["template", "language"]
-    search_fields = ["title"]
+    list_display = ["title", "template", "owner", "created_at", "task"]
+    list_per_page = 50
+    show_full_result_count = False
+    search_fields = ["title", "=template", "=owner__username"]
     ordering = ["-created_at"]
     fields = [
-        *("task_id", "owner", "status", "template", "language", "input", "batch_id", "created_at"),
+        *("task", "owner", "status", "template", "language", "input", "batch_id", "created_at"),
         *("downloads", "report"),
     ]
 
@@ -33,6 +34,11 @@ class ReportAdmin(admin.ModelAdmin[Report]):
     def get_queryset(self, request: HttpRequest) -> QuerySet[Report]:
         reports = super().get_queryset(request)
         return reports if request.user.is_superuser else reports.filter(owner=request.user.pk)
+
+    @admin.display(description=_("task"))
+    def task(self, report: Report) -> str:
+        page = reverse("admin:tasks_task_change", args=[report.pk])
+        return format_html('<a href="{}">{}</a>', page, report.pk)
 
     @admin.display(description=_("status"))
     def status(self, report: Report) -> str | None:

@@ -45,7 +45,7 @@ function showToast(event) {
   toast.classList.add(toneOf(event));
   const link = toast.querySelector("a");
   link.textContent = event.message;
-  link.href = `/tasks/${event.task_id}/open/`;
+  link.href = `/tasks/${event.task_id}/`;
   toast.querySelector("button").onclick = () => toast.remove();
   toastOf(event)?.remove();
   toasts.append(toast);

@@ -1,0 +1,8 @@
+"""Where an operator sees why a task is slow or has failed."""
+
+from django.contrib import admin
+
+from tasks.admin.task import TaskAdmin
+from tasks.models import Task
+
+admin.site.register(Task, TaskAdmin)
