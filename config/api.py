@@ -42,7 +42,10 @@ class _API(NinjaAPI):
 api = _API(
     title="Scanwright",
     version=version("scanwright"),
-    description="Submit scans or text, get a task at once, and follow it to its result.",
+    description=(
+        "Submit scans or text, get a task at once, and follow it to its result. To try a call, "
+        "[sign in](/login/?next=/api/v1/docs), or authorize with a token from `scanwright token`."
+    ),
     urls_namespace="api",
     auth=[BearerAuth(), CookieAuth()],
     parser=_Parser(),

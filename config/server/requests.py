@@ -2,6 +2,7 @@
 
 import asyncio
 from contextlib import suppress
+from http.client import responses
 from io import BytesIO
 from tempfile import SpooledTemporaryFile
 from typing import IO, Any
@@ -9,7 +10,10 @@ from typing import IO, Any
 from channels.db import database_sync_to_async
 from daphne.http_protocol import WebRequest
 from django.conf import settings
+from django.core.exceptions import BadRequest
 from django.core.handlers.asgi import ASGIRequest
+from django.utils.http import parse_header_parameters
+from pydantic import ByteSize
 
 from config import problems
 from config.accounts import credentials
@@ -38,12 +42,15 @@ class BoundedRequest(WebRequest):  # type: ignore[misc]
 
     def gotLength(self, length: int | None) -> None:  # noqa: N802
         self.content = SpooledTemporaryFile(SMALL, dir=settings.FILE_UPLOAD_TEMP_DIR)  # noqa: SIM115
-        is_upload = (self.getHeader("content-type") or "").lower().startswith("multipart/")
-        limits = settings.SCANWRIGHT
-        self._limit = limits.max_upload_size if is_upload else limits.max_json_size
-        if length is not None and length > self._limit:
+        try:
+            self._limit = _limit_for(
+                b",".join(self.requestHeaders.getRawHeaders(b"content-type", []))
+            )
+            if length is not None and length > self._limit:
+                raise problems.too_large(self._limit)
+        except Problem as problem:
             self.requestHeaders.removeHeader("expect")
-            self._refuse(problems.too_large(self._limit))
+            self._refuse(problem)
 
     def handleContentChunk(self, data: bytes) -> None:  # noqa: N802
         if self._refused:
@@ -72,6 +79,10 @@ class BoundedRequest(WebRequest):  # type: ignore[misc]
             self.requestHeaders.removeHeader("transfer-encoding")
             self.requestHeaders.setRawHeaders("content-length", [str(self._received)])
         return super().process()
+
+    def setResponseCode(self, code: int, message: bytes | None = None) -> None:  # noqa: N802
+        # Twisted calls 422 and 429 "Unknown Status", which clients put in their own errors.
+        super().setResponseCode(code, message or responses.get(code, "").encode())
 
     def take_body(self) -> IO[bytes] | None:
         body, self._body = self._body, None
@@ -102,3 +113,12 @@ class BoundedRequest(WebRequest):  # type: ignore[misc]
         status = f"HTTP/1.1 {response.status_code} {response.reason_phrase}\r\n"
         self.transport.write(status.encode() + response.serialize())
         asyncio.get_running_loop().call_later(LINGER, self.transport.abortConnection)
+
+
+def _limit_for(content_type: bytes) -> ByteSize:
+    try:
+        kind, _ = parse_header_parameters(content_type.decode("latin-1"))
+    except ValueError as error:  # Django would crash on it, before any middleware
+        raise problems.to_problem(BadRequest(f"Content-Type: {error}")) from None
+    limits = settings.SCANWRIGHT
+    return limits.max_upload_size if kind == "multipart/form-data" else limits.max_json_size

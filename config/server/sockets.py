@@ -1,4 +1,7 @@
-"""Bounds what a WebSocket client may send, which daphne would queue without end."""
+"""A WebSocket that is quick to send, and bounds what daphne would queue from its client."""
+
+from functools import lru_cache
+from typing import Any
 
 from daphne.ws_protocol import WebSocketProtocol
 
@@ -14,3 +17,19 @@ class BoundedSocket(WebSocketProtocol):  # type: ignore[misc]
             self.transport.abortConnection()
         else:
             super().dataReceived(data)
+
+    def serverSend(self, content: Any, binary: bool = False) -> None:  # noqa: N802
+        """Straight to an idle socket: autobahn and Twisted take longer than the system call."""
+        line = self.transport
+        if binary or self.state != self.STATE_OPEN or line.dataBuffer or line._tempDataLen:
+            super().serverSend(content, binary)
+        elif line.connected:
+            frame = _text_frame(self.factory, content)
+            sent = line.writeSomeData(frame)  # an error instead of a count, if the peer has left
+            line.write(frame[sent:] if isinstance(sent, int) else frame)
+
+
+@lru_cache(maxsize=256)
+def _text_frame(factory: Any, text: str) -> bytes:
+    frame: bytes = factory.prepareMessage(text.encode()).payloadHybi
+    return frame

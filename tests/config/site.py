@@ -19,7 +19,7 @@ SHARED_SECRET = "a secret that only the tests share, long enough for every algor
 LIMITS = {
     "max_upload_size": 100 * MIB,
     "max_json_size": MIB,
-    "max_batch_files": 5,
+    "max_batch_files": 6,
     "max_text_length": 10_000,
 }
 

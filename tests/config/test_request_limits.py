@@ -106,9 +106,9 @@ def test_deeply_nested_json_is_refused(user, depth):
 @pytest.mark.parametrize(
     "batch",
     [
-        {"files": [("files", ("a.txt", b"a"))] * 6},
-        {"json": {"urls": ["not a URL"] * 6}},
-        {"files": [("files", ("a.txt", b"a"))] * 5, "data": {"urls": "not a URL"}},
+        {"files": [("files", ("a.txt", b"a"))] * 7},
+        {"json": {"urls": ["not a URL"] * 7}},
+        {"files": [("files", ("a.txt", b"a"))] * 6, "data": {"urls": "not a URL"}},
     ],
 )
 def test_too_many_files_leave_no_task(user, batch):
