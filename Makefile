@@ -2,13 +2,17 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/pip install --quiet --constraint constraints.txt --editable
 
-.PHONY: run test install lint bench pins
+.PHONY: run test test-postgres install lint check-wheel bench pins
 
 run: .venv/.product
 	$(BIN)/scanwright serve --demo $(ARGS)
 
 test: install
 	$(BIN)/pytest --numprocesses auto --dist loadfile $(ARGS)
+
+# tests/cluster is on PostgreSQL in `make test` already.
+test-postgres: install
+	TEST_DATABASE=postgres $(MAKE) test ARGS="--ignore tests/cluster $(ARGS)"
 
 install: .venv/.everything
 
@@ -17,6 +21,10 @@ lint: install
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# Installs a wheel outside the checkout and uses it. With ARGS=--git, the last commit instead.
+check-wheel: install
+	$(BIN)/python .ci/check_package.py $(ARGS)
 
 bench: install
 	$(BIN)/python -m benchmarks $(ARGS)

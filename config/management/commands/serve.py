@@ -35,8 +35,8 @@ class Command(InstalledCommand):
         self._bound = f"{host}:{listener.getsockname()[1]}"
         self._address = str(settings.SCANWRIGHT.public_url or f"http://{self._bound}/")
         settings.ALLOWED_HOSTS.append(host)
-        self._password, self._demo = installation.first_password(), options["demo"]
         self._crew = node.start(options["pools"], serves_web=True)
+        self._password, self._demo = installation.first_password(), options["demo"]
         server = WebServer(listener, self._live)
         server.run()
         server.living.result()
