@@ -13,7 +13,7 @@ class Outage(Problem):
     """The installation itself is at fault. A step waits for it, and uses up no retries."""
 
 
-def explain(error: Exception) -> Problem:
+def explain(error: BaseException) -> Problem:
     """The error's own text stays in the log: it may hold paths or another user's data."""
     if isinstance(error, OperationalError | InterfaceError):
         return Outage(
@@ -23,7 +23,7 @@ def explain(error: Exception) -> Problem:
             retryable=True,
             retry_after=OUTAGE_DELAY,
         )
-    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
         return Outage(
             "disk_full",
             "The server's disk is full. Work goes on once there is room.",

@@ -13,6 +13,8 @@ from tasks.statements.writing import Row
 
 SUSPECT_AFTER = 2  # crashes; from then on the step runs with nothing beside it
 
+Lease = tuple[int, int]  # a step's id and attempt
+
 
 class Failable(Row):
     error_code = models.CharField(_("error code"), max_length=64, blank=True)
@@ -184,6 +186,10 @@ class Step(Failable):
 
     def __str__(self) -> str:
         return f"{self.kind} {self.label}".strip()
+
+    @property
+    def lease(self) -> Lease:
+        return self.pk, self.attempt
 
     @property
     def attempts(self) -> list[Attempt]:

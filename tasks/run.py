@@ -24,7 +24,7 @@ class Run:
     secret: str = ""
     input_tokens: int = 0
     output_tokens: int = 0
-    _aborted: bool = False
+    aborted: bool = False
     _closers: list[Callable[[], object]] = field(default_factory=list)
     _lock: threading.Lock = field(default_factory=threading.Lock)
 
@@ -35,7 +35,7 @@ class Run:
 
     def check(self) -> None:
         """Raise `Aborted` if the result is no longer wanted. Call it during long work."""
-        if self._aborted:
+        if self.aborted:
             raise Aborted
 
     @contextmanager
@@ -53,7 +53,7 @@ class Run:
 
     def abort(self) -> None:
         with self._lock:
-            if not self._aborted:
-                self._aborted = True
+            if not self.aborted:
+                self.aborted = True
                 for close in self._closers:
                     close()

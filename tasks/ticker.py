@@ -24,16 +24,23 @@ class Ticker:
     def start(self) -> None:
         self._thread.start()
 
+    def tick(self) -> None:
+        if self._times[:1] != [0]:  # or one is due already
+            self._ask_for(0)
+
     def tick_in(self, seconds: float) -> None:
-        with self._changed:
-            heapq.heappush(self._times, monotonic() + seconds)
-            self._changed.notify()
+        self._ask_for(monotonic() + seconds)
 
     def stop(self) -> None:
         with self._changed:
             self._stopped = True
             self._changed.notify()
         self._thread.join(timeout=5)
+
+    def _ask_for(self, time: float) -> None:
+        with self._changed:
+            heapq.heappush(self._times, time)
+            self._changed.notify()
 
     def _run(self) -> None:
         while self._wait():

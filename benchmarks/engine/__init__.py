@@ -31,7 +31,7 @@ def rows(run: Run) -> Iterator[Row]:
     with postgres, redis:
         ours, celery, dbos = run.side_by_side(
             partial(_side, sys.executable, "with_scanwright"),
-            lambda: _side(celery_python, "with_celery", postgres.database(uuid4()), redis.url()),
+            lambda: _side(celery_python, "with_celery", postgres.database(uuid4()), redis.url),
             lambda: _side(dbos_python, "with_dbos", postgres.database(uuid4())),
         )
     what = "Durable no-op tasks, each in its own transaction"

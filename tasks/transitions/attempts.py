@@ -1,8 +1,9 @@
 """The life of one attempt at a step, from its claim to its answer."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from datetime import timedelta
+from itertools import groupby
 
 from django.conf import settings
 
@@ -34,35 +35,35 @@ LONGEST_DELAY = 3600  # seconds, whatever another service's Retry-After asks for
 KEPT_ATTEMPTS = 50
 
 
-def start(claim: Step) -> None:
-    """Show that the task is being worked on."""
-    with _holding(claim) as held:
-        if held is None:
-            return
-        change, task, _ = held
-        if task.status == Status.PENDING:
-            task.status, task.started_at = Status.PROCESSING, task.started_at or change.now
-            change.log(TaskStarted, task)
-        elif not task.steps.filter(state=State.RETRYING).exists():
-            task.status = Status.PROCESSING
+@dataclass(frozen=True)
+class Answer:
+    claim: Step
+    value: Output | FanOut | Problem
+    run: Run | None = None
 
 
-def finish(claim: Step, answer: Output | FanOut | Problem, run: Run | None = None) -> None:
-    """Commit the answer with all that follows from it, unless the claim has lapsed."""
-    with _holding(claim, run) as held:
-        if held is None:
-            return
-        change, task, step = held
-        _close(change, step, answer.failure if isinstance(answer, Problem) else None, run)
-        match answer:
-            case Output(value, result):
-                if step.join_id is None:
-                    task.result = stored(result) or {}
-                complete_step(change, task, step, stored(value))
-            case FanOut():
-                _fan_out(change, task, step, answer)
-            case Problem():
-                _retry_or_fail(change, task, step, answer)
+def start(claims: Iterable[Step]) -> list[tuple[Step, Task]]:
+    """Show that the tasks are being worked on. A claim whose task has just ended is dropped."""
+    started = []
+    for owner_id, own in groupby(sorted(claims, key=_owner), _owner):
+        with changing(owner_id) as change:
+            for claim in own:
+                if (task := change.task_if_any(claim.task_id)) and not task.ended:
+                    _mark_processing(change, task)
+                    started.append((claim, task))
+    return started
+
+
+def finish(answers: Sequence[Answer]) -> None:
+    """Commit one owner's answers with all that follows from them, except where a claim lapsed."""
+    with changing(answers[0].claim.owner_id) as change:
+        for answer in answers:
+            task = change.task_if_any(answer.claim.task_id)
+            if task and answer.run:  # tokens are paid for even when the answer comes too late
+                task.input_tokens += answer.run.input_tokens
+                task.output_tokens += answer.run.output_tokens
+            if task and (step := _still_held(answer.claim)):
+                _settle(change, task, step, answer)
 
 
 def overrun(claim: Step) -> None:
@@ -72,14 +73,13 @@ def overrun(claim: Step) -> None:
         seconds=f"{claim.time_limit:g}",
         retryable=True,
     )
-    finish(claim, problem)
+    finish([Answer(claim, problem)])
 
 
 def hand_back(claim: Step) -> None:
     """Return the step to the queue through no fault of its own, as at a shutdown."""
-    with _holding(claim) as held:
-        if held is not None:
-            change, _, step = held
+    with changing(claim.owner_id) as change:
+        if step := _still_held(claim):
             _close(change, step, None)
             _requeue(change, step)
             change.signal(StepsAbandoned())
@@ -88,13 +88,12 @@ def hand_back(claim: Step) -> None:
 def reclaim(claim: Step) -> None:
     """The step's process died. Only a step that keeps dying with nothing beside it is blamed."""
     problem = Problem("crashed", "The process stopped abruptly while it worked on this.")
-    with _holding(claim) as held:
-        if held is not None:
-            change, task, step = held
+    with changing(claim.owner_id) as change:
+        if step := _still_held(claim):
             _close(change, step, problem.failure)
             step.crashes += 1
             if step.crashes >= FATAL_CRASHES:
-                fail_step(change, task, step, problem.failure)
+                fail_step(change, change.task(step.task_id), step, problem.failure)
             else:
                 _requeue(change, step)
 
@@ -106,20 +105,38 @@ def requeue_if_due(deferred: Step) -> None:
             _requeue(change, step)
 
 
-@contextmanager
-def _holding(claim: Step, run: Run | None = None) -> Iterator[tuple[Change, Task, Step] | None]:
-    """Lock the owner, and give the step only if this attempt still holds it."""
-    with changing(claim.owner_id) as change:
-        step = lookups.step.first(claim.pk)
-        if step is None:
-            yield None
-            return
-        task = change.task(step.task_id)
-        if run is not None:  # tokens are paid for even when the answer comes too late
-            task.input_tokens += run.input_tokens
-            task.output_tokens += run.output_tokens
-        current = step.state == State.RUNNING and step.attempt == claim.attempt
-        yield (change, task, step) if current else None
+def _owner(claim: Step) -> int:
+    return claim.owner_id
+
+
+def _still_held(claim: Step) -> Step | None:
+    """The step as it is now, if this attempt is still the one that counts."""
+    step = lookups.step.first(claim.pk)
+    return step if step and step.state == State.RUNNING and step.lease == claim.lease else None
+
+
+def _mark_processing(change: Change, task: Task) -> None:
+    if task.status == Status.PENDING:
+        task.status, task.started_at = Status.PROCESSING, task.started_at or change.now
+        change.log(TaskStarted, task)
+    elif task.status == Status.RETRYING and not task.steps.filter(state=State.RETRYING).exists():
+        task.status = Status.PROCESSING
+
+
+def _settle(change: Change, task: Task, step: Step, answer: Answer) -> None:
+    error = answer.value.failure if isinstance(answer.value, Problem) else None
+    _close(change, step, error, answer.run)
+    match answer.value:
+        case Output(value, result):
+            if step.join_id is None:
+                task.result = stored(result) or {}
+            complete_step(change, task, step, stored(value))
+        case FanOut():
+            _fan_out(change, task, step, answer.value)
+        case Problem():
+            _retry_or_fail(change, task, step, answer.value)
+        case _:
+            raise TypeError(f"The handler of {step.kind} must return an Output or a FanOut.")
 
 
 def _close(change: Change, step: Step, error: Failure | None, run: Run | None = None) -> None:

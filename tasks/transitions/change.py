@@ -27,6 +27,10 @@ class Change:
             self.track(queries.find(self.ledger.owner_id, task_id))
         return self._tasks[task_id]
 
+    def task_if_any(self, task_id: UUID) -> Task | None:
+        task = self._tasks.get(task_id) or lookups.task.first(task_id)
+        return task and self.track(task)
+
     def track(self, task: Task) -> Task:
         return self._tasks.setdefault(task.id, task)
 

@@ -24,29 +24,32 @@ class Queue:
         suspects: bool = False,
     ) -> None:
         """With `suspects`, it holds the steps caught in repeated crashes instead of all others."""
-        self.suspects = suspects
         self._worker_id, self._last_owner = worker_id, 0
         ready = _ready(pools, only_tasks, suspects).order_by("owner_id", "rank", "pk")
         unclaimed = ready.select_for_update(skip_locked=True)
         self._any = Prepared(lambda: ready.order_by().only("pk")[:1])
         self._first_past = Prepared(lambda owner_id: unclaimed.filter(owner_id__gt=owner_id)[:1])
 
-    def claim(self) -> Step | None:
+    def claim(self, most: int) -> list[Step]:
         """Owners take turns. Within an owner, a task's first steps go before another's hundredth.
 
-        This locks one step and not its owner, so many workers claim at once.
+        This locks steps and not their owners, so many workers claim at once.
         """
+        claims: list[Step] = []
         try:
             with transaction.atomic(savepoint=False):
-                step = self._first_past.first(self._last_owner) or self._first_past.first(0)
-                if step is not None:
+                while len(claims) < most and (step := self._next()):
                     self._take(step)
-                return step
+                    claims.append(step)
         except IntegrityError:  # another worker took the same exclusive key at the same moment
-            return self.claim()
+            return self.claim(most)
+        return claims
 
     def has_work(self) -> bool:
         return self._any.exists()
+
+    def _next(self) -> Step | None:
+        return self._first_past.first(self._last_owner) or self._first_past.first(0)
 
     def _take(self, step: Step) -> None:
         step.state, step.worker_id = Step.State.RUNNING, self._worker_id

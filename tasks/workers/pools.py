@@ -1,95 +1,55 @@
-"""Named, bounded thread pools. They hold no queue: an idle thread claims a row."""
+"""Named, bounded thread pools. They hold no backlog: a step is claimed only for an idle thread."""
 
-import itertools
-import logging
 import threading
+from collections.abc import Callable
+from queue import SimpleQueue
 
 from django.db import connection
 
 from tasks import connections
 from tasks.transitions.claims import Queue
 from tasks.workers.execution import Execution
-from tasks.workers.floor import Floor
-
-logger = logging.getLogger(__name__)
 
 
 class ThreadPool:
-    def __init__(self, name: str, size: int, queue: Queue, floor: Floor) -> None:
-        self._name, self._size, self._queue, self._floor = name, size, queue, floor
-        self._threads: set[threading.Thread] = set()
-        self._numbers = itertools.count(1)
-        self._idle = 0
-        self._woken = False
-        self._stopped = False
-        self._changed = threading.Condition()
+    """Only the clerk's thread calls it."""
+
+    def __init__(self, name: str, size: int, queue: Queue, done: Callable[[Execution], None]):
+        self.queue = queue
         self.executions: set[Execution] = set()
+        self._name, self._size, self._done = name, size, done
+        self._threads = 0
+        self._stuck: set[Execution] = set()
+        self._inbox: SimpleQueue[Execution | None] = SimpleQueue()
 
-    def wake(self) -> None:
-        """Have one more thread look for work, if the pool has or may start one."""
-        with self._changed:
-            self._woken = True
-            if self._idle:
-                self._changed.notify()
-            elif len(self._threads) < self._size and not self._stopped:
-                name = f"{self._name}-{next(self._numbers)}"
-                thread = threading.Thread(target=self._work, name=name, daemon=True)
-                self._threads.add(thread)
-                thread.start()
+    @property
+    def idle(self) -> int:
+        return self._size - len(self.executions)
 
-    def wake_if_needed(self) -> None:
-        if self._queue.has_work():
-            self.wake()
+    def run(self, execution: Execution) -> None:
+        if self._threads <= len(self.executions) + len(self._stuck):
+            name = f"{self._name}-{self._threads + 1}"
+            threading.Thread(target=self._work, name=name, daemon=True).start()
+            self._threads += 1
+        self.executions.add(execution)
+        self._inbox.put(execution)
+
+    def forget(self, execution: Execution) -> None:
+        self.executions.discard(execution)
+        self._stuck.discard(execution)
 
     def write_off(self, execution: Execution) -> None:
-        """A thread cannot be killed, so a stuck one leaves the pool and another takes its place."""
-        logger.warning("%s is stuck in %s", execution.thread.name, execution.claim.kind)
-        with self._changed:
-            self._threads.discard(execution.thread)
-            self.executions.discard(execution)
-        self._floor.dismiss(execution.thread)
+        """A thread cannot be killed, so a stuck one stops counting and another takes its place."""
+        self.executions.remove(execution)
+        self._stuck.add(execution)
 
-    def stop(self) -> None:
-        with self._changed:
-            self._stopped = True
-            self._changed.notify_all()
+    def close(self) -> None:
+        for _ in range(self._threads):
+            self._inbox.put(None)
 
     def _work(self) -> None:
-        while self._wait():
-            try:
-                while self._on_duty() and self._run_one():
-                    pass
-            except Exception:
-                logger.exception("Cannot reach the queue; the next sweep tries again")
+        while execution := self._inbox.get():
+            execution.run()
             connections.release()
+            self._done(execution)
         connection.close()
-
-    def _on_duty(self) -> bool:
-        return not self._stopped and threading.current_thread() in self._threads
-
-    def _wait(self) -> bool:
-        with self._changed:
-            self._idle += 1
-            self._changed.wait_for(lambda: self._woken or not self._on_duty())
-            self._idle -= 1
-            if on_duty := self._on_duty():
-                self._woken = False
-            return on_duty
-
-    def _run_one(self) -> bool:
-        if not self._queue.has_work():
-            return False  # found without taking a lock, or clearing the floor
-        with self._floor.enter(alone=self._queue.suspects):
-            if self._stopped:
-                return False
-            step = self._queue.claim()
-            if step is None:
-                return False
-            execution = Execution(step)
-            self.executions.add(execution)
-            try:
-                self.wake()  # where there was one step, there may be more
-                execution()
-            finally:
-                self.executions.discard(execution)
-            return True

@@ -91,6 +91,6 @@ def test_tasks_end_once_and_a_retry_gives_the_whole_answer(owner, hand, script, 
     events = bus.replay(owner.id, 0, 10_000)
     assert [event.cursor for event in events] == [*range(1, len(events) + 1)]
     assert all(0 <= event.done <= event.total for event in events)
-    life = r"(requested (started |progressed |retrying )*(completed|failed|cancelled) )+"
+    life = r"(requested (started (progressed |retrying )*)?(completed|failed|cancelled) )+"
     for task_id in answers:
         assert re.fullmatch(life, " ".join([*story(owner, task_id), ""]))

@@ -92,7 +92,6 @@ def test_a_stuck_thread_is_replaced_and_its_late_answer_discarded(owner, script,
     with Crew():
         task = owner.wait(submit(owner, Toy(name="a", seconds=1)))
         gate.open()
-        gate.threads[0].join(PATIENCE)
     assert task["status"] == state(owner, task["id"]).status == "completed"
     assert Step.objects.get().attempts[0].error.code == "step_timeout"
 
@@ -119,4 +118,4 @@ def test_a_log_line_carries_the_thread_and_the_task(owner, script, workers, capl
     script.set("a", lambda run: logging.getLogger("ocr").warning("Hello"))
     owner.wait(task_id := submit(owner, "a"))
     [record] = [record for record in caplog.records if record.msg == "Hello"]
-    assert (record.threadName[:3], str(record.task)) == ("ai-", str(task_id))
+    assert (record.threadName[:3], str(record.task_id)) == ("ai-", str(task_id))

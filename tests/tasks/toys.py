@@ -6,7 +6,9 @@ from uuid import uuid4
 
 from tasks import bus, queries
 from tasks.events import Branch, FanOut, Job, Output, Pool, Problem, TaskRequested, Value
+from tasks.transitions import attempts
 from tasks.transitions.claims import Queue
+from tasks.workers import recording
 from tasks.workers.execution import Execution
 from tasks.workers.retry import requeue_due
 
@@ -119,6 +121,12 @@ def story(caller, task_id=None):
     return [e.name.removeprefix("task.") for e in events if task_id in (None, e.task_id)]
 
 
+class Turn(Execution):
+    def __call__(self):
+        self.run()
+        recording.record([self.answer])
+
+
 class Hand:
     """A worker that moves only when told."""
 
@@ -127,8 +135,8 @@ class Hand:
 
     def claim(self):
         requeue_due()
-        step = self.queue.claim()
-        return step and Execution(step)
+        started = attempts.start(self.queue.claim(1))
+        return Turn(*started[0]) if started else None
 
     def run(self, steps=10_000):
         for _ in range(steps):
