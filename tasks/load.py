@@ -5,7 +5,9 @@ from datetime import datetime
 
 from django.db.models import Count, Min
 
+from tasks import clock
 from tasks.models import Step, Worker
+from tasks.workers.presence import LEASE
 
 
 def backlog() -> dict[tuple[str, str], int]:
@@ -22,4 +24,5 @@ def oldest_ready() -> dict[str, datetime]:
 
 def threads() -> dict[str, int]:
     """By pool, over all living workers."""
-    return sum(map(Counter, Worker.objects.values_list("threads", flat=True)), Counter[str]())
+    living = Worker.objects.filter(seen_at__gt=clock.now() - LEASE)
+    return sum(map(Counter, living.values_list("threads", flat=True)), Counter[str]())
