@@ -60,27 +60,25 @@ class SampleForm(LanguageForm):
             )
         self.order_fields(DETAILS)
         rows = [dict(item) for item in scan.sample.items]
-        rows += ({"name": name} for name in scan.without_result)
-        blank_rows = forms.formset_factory(ItemForm, extra=0 if rows else 1)
-        # Bound without `initial`, or Django would not let a row from the scan be emptied.
-        self.items = blank_rows(data, initial=None if data else rows, prefix="items")
-        self.items.form_kwargs["empty_permitted"] = True
+        self.item_forms = forms.formset_factory(ItemForm, extra=0 if rows else 1)(
+            data, initial=rows, prefix="items", form_kwargs={"empty_permitted": True}
+        )
 
     def clean(self) -> None:
-        if not self.items.is_valid():
+        if not self.item_forms.is_valid():
             raise forms.ValidationError(_("Each item needs a name and a result."))
         if not (self._items() or self.may_be_blank):
             raise forms.ValidationError(_("Give at least one item that failed."))
 
     def input(self) -> dict[str, Any]:
         """Only what differs from the scan, so that the report cites the scan for the rest."""
-        typed = {name: self.cleaned_data[name] for name in DETAILS if name in self.changed_data}
-        unsettled = self.scan.without_result or self.scan.item_conflicts
-        if unsettled or self._items() != self.scan.sample.items:
-            typed["items"] = self._items()
-        if "report_number" not in self.scan.sources:  # it chose one of several reports
-            typed["report_number"] = self.cleaned_data["report_number"]
-        return Sample(**typed).model_dump(mode="json", exclude_defaults=True)
+        typed = Sample(items=self._items(), **{name: self.cleaned_data[name] for name in DETAILS})
+        same = {name for name, value in self.scan.sample if value == getattr(typed, name)}
+        if "report_number" not in same:
+            same = set()  # with another number, the report may not find this scan again
+        elif "report_number" not in self.scan.sources:
+            same.remove("report_number")  # it chose this scan among several
+        return typed.model_dump(mode="json", exclude=same, exclude_defaults=True)
 
     def _items(self) -> tuple[FailedItem, ...]:
-        return tuple(FailedItem(**row) for row in self.items.cleaned_data if row)
+        return tuple(FailedItem(**row) for row in self.item_forms.cleaned_data if row)

@@ -1,4 +1,3 @@
-from contextlib import suppress
 from typing import Any
 from uuid import UUID
 
@@ -12,12 +11,10 @@ from reports.catalogue import loading
 from reports.document import Document, Source
 from reports.exports import html
 from reports.exports.layout import Layout
-from reports.food_safety.sample import Sample
-from reports.food_safety.scans import DOC_TYPE, Scan, read_scan
 from reports.pages import writing
 from reports.pages.report_forms import InputsForm, SampleForm
+from reports.pages.scanned import Scanned
 from tasks import bus
-from tasks.events import BatchText, Problem, TaskSnapshot
 from tasks.http import owner_of
 
 CITED_RECORDS = 50  # more would not fit in an address
@@ -27,12 +24,13 @@ CITED_RECORDS = 50  # more would not fit in an address
 def new(request: HttpRequest) -> HttpResponse:
     name = request.GET.get("template", submission.DEFAULT_TEMPLATE)
     template, batch = loading.find(name), writing.batch_of(request)
-    context = writing.frame(batch) | {"name": name}
+    context: dict[str, Any] = writing.frame(batch) | {"name": name}
     form: InputsForm | SampleForm
     if template.about == "food_sample":
-        context |= _scanned(request, batch)
+        scanned = Scanned.of(owner_of(request), batch, request.GET.get("number", "")[:200])
+        context["scanned"] = scanned
         waiting = bool(batch and not batch.status.ended)
-        form = SampleForm(request.POST or None, context["scan"], may_be_blank=waiting)
+        form = SampleForm(request.POST or None, scanned.scan, may_be_blank=waiting)
     else:
         form = InputsForm(request.POST or None, template)
         context["needs_batch"] = not batch and any(each.facts for each in template.sections)
@@ -48,16 +46,6 @@ def new(request: HttpRequest) -> HttpResponse:
             return redirect("result-report", task_id)
     context |= {"form": form, "description": template.description.read(writing.page_language())}
     return render(request, "reports/new_report.html", context)
-
-
-def _scanned(request: HttpRequest, batch: TaskSnapshot | None) -> dict[str, Any]:
-    """The inspection reports in the batch, and what the chosen one says."""
-    scan, text = Scan(Sample()), None
-    if batch and (text := bus.output(owner_of(request), batch.id, BatchText)):
-        with suppress(Problem):  # none, or several and none chosen: the page says which
-            scan = read_scan(text, batch.id, Sample(report_number=request.GET.get("number", "")))
-    records = text.records if text else ()
-    return {"scan": scan, "scanned": [each.fields for each in records if each.doc_type == DOC_TYPE]}
 
 
 @login_required

@@ -11,6 +11,7 @@ from django.utils.translation import get_language
 from django.utils.translation import gettext_lazy as _
 
 from reports.catalogue import loading
+from reports.submission import DEFAULT_TEMPLATE
 from reports.wording import Language
 from tasks import bus
 from tasks.events import Problem, TaskSnapshot
@@ -42,7 +43,10 @@ def batch_of(request: HttpRequest) -> TaskSnapshot | None:
 
 def frame(batch: TaskSnapshot | None) -> dict[str, Any]:
     """The context of `reports/write.html`."""
-    titles = {name: each.title.read(page_language()) for name, each in loading.templates().items()}
+    templates = loading.templates()
+    titles = {
+        name: templates[name].title.read(page_language()) for name in (DEFAULT_TEMPLATE, *templates)
+    }
     return {"batch": batch, "templates": titles}
 
 

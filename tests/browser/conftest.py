@@ -1,6 +1,8 @@
 """Chromium against the real server. Any error in the console fails the test."""
 
 import shutil
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 from playwright.sync_api import Error, expect, sync_playwright
@@ -62,9 +64,49 @@ def visit(browser, console_errors):
         context.close()
 
 
+@pytest.fixture(scope="session")
+def cookies():
+    """Those of the first sign-in, since checking a password is slow by design."""
+    return []
+
+
 @pytest.fixture
-def page(visit, site):
-    """A tab in which `owner` has signed in."""
-    tab = visit(site.url)
-    sign_in(tab, "owner")
-    return tab
+def signed_in(visit, site, cookies):
+    """Open the start page as `owner`, with the options that `visit` takes."""
+
+    def open_tab(**options):
+        tab = visit(site.url, **options)
+        if cookies:
+            tab.context.add_cookies(cookies)
+            tab.goto("/")
+        else:
+            sign_in(tab, "owner")
+            cookies.extend(tab.context.cookies())
+        return tab
+
+    return open_tab
+
+
+@pytest.fixture
+def page(signed_in):
+    return signed_in()
+
+
+@pytest.fixture
+def slow_file():
+    """A URL, and the event that lets its download end."""
+    release = threading.Event()
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            self.send_response(200)
+            self.end_headers()
+            while not release.wait(1):
+                self.wfile.write(b" ")
+            self.wfile.write(b"A covering note.")
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, args=[0.05]).start()
+        yield f"http://127.0.0.1:{server.server_port}/note.txt", release
+        release.set()
+        server.shutdown()

@@ -30,4 +30,18 @@ def assert_accessible(page):
         for violation in violations
         if violation["impact"] in ("serious", "critical")
     }
-    assert not serious, page.url
+    assert not serious, f"{page.url}: {serious}"
+
+
+def button(page, name):
+    return page.get_by_role("button", name=name, exact=True)
+
+
+def link(page, name):
+    return page.get_by_role("link", name=name, exact=True)
+
+
+def read(server, files):
+    """The id of a batch that `owner` has submitted, once it has ended."""
+    uploads = [("files", each) for each in files.items()]
+    return server.api.wait(server.api.post("/ocr/batches", files=uploads))["id"]

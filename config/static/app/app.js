@@ -51,6 +51,7 @@ addEventListener("pageshow", () => {
 const clock = new Intl.DateTimeFormat(document.documentElement.lang, {
   dateStyle: "medium",
   timeStyle: "short",
+  hourCycle: "h23",
 });
 function restateTimes() {
   for (const time of document.querySelectorAll("time[datetime]")) {

@@ -1,0 +1,104 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from ocr.page import Line, PageContent
+from ocr.pages import phrases
+from tests.browser.papers import DAMAGED, LICENCE, MARKUP, inspection_report
+from tests.browser.views.markup import form_of, text, texts
+from tests.tasks.toys import Hand
+
+TO_CHECK = "//*[@id='to-check']//label"
+FILES = "//*[@id='files']//a"
+
+
+def fields(owner, batch):
+    return owner.get(f"/ocr/batches/{batch}").json()["merged"]["fields"]
+
+
+def test_it_opens_at_the_first_doubt_and_leads_to_the_next(reader):
+    files = {"note.txt": b"Nothing to doubt.", "licence.txt": b"Cover\f" + LICENCE}
+    files |= {"a.txt": inspection_report(), "b.txt": inspection_report(result="0.65")}
+    batch = reader.read(files)
+    page = reader.open(f"/tasks/{batch}/")
+    assert texts(page, f"{FILES}[@aria-current]") == ["licence.txt 2 pages 1 to check"]
+    assert "check digit" in text(page.get_element_by_id("to-check"))
+
+    page = reader.open(f"/batches/{batch}/{page.get_element_by_id('next-doubt').get('href')}")
+    assert texts(page, TO_CHECK) == ["Result, row 1"]
+    assert texts(page, "//button[@data-use]") == ["Use 0.55", "Use 0.65"]
+
+
+def test_confirming_a_value_takes_it_off_the_list(reader):
+    page = reader.open(f"/batches/{reader.read({'licence.txt': LICENCE})}/")
+    page = reader.submit(form_of(page, "Confirm"))
+    assert not page.xpath(TO_CHECK)
+    assert "Confirmed" in text(page)
+
+
+def test_a_value_can_be_corrected_supplied_and_struck_out(reader, owner):
+    batch = reader.read({"report.txt": inspection_report()})
+    page = reader.open(f"/batches/{batch}/")
+    for label, value in [
+        ("Sampling date", "2025年3月7日"),
+        ("Food category", "糕点"),
+        ("Food", ""),
+    ]:
+        page = reader.submit(form_of(page, label), value=value)
+    values = {key: entry["value"] for key, entry in fields(owner, batch).items()}
+    assert (values["sampling_date"], values["food_category"]) == ("2025-03-07", "糕点")
+    assert "food_name" not in values
+    assert "Corrected from 花生酥" in text(form_of(page, "Food"))
+
+
+def test_a_refused_correction_keeps_what_was_typed(reader, owner):
+    batch = reader.read({"report.txt": inspection_report()})
+    form = form_of(reader.open(f"/batches/{batch}/"), "Sampling date")
+    refused = form_of(reader.submit(form, value="soon"), "Sampling date")
+    assert refused.fields["value"] == "soon"
+    assert "2024-03-31" in text(refused)
+    assert fields(owner, batch)["sampling_date"]["value"] == "2025-03-06"
+
+
+def test_a_finished_file_can_be_read_while_others_wait(reader, owner):
+    files = {"report.txt": inspection_report(), "bad.png": DAMAGED}
+    batch = owner.upload("/ocr/batches", files, urls="http://127.0.0.1/later.png").json()["id"]
+    assert "Not read yet" in text(reader.open(f"/batches/{batch}/"))
+    hand = Hand()
+    while execution := hand.claim():
+        if execution.claim.pool != "downloads":
+            execution()
+    page = reader.open(f"/batches/{batch}/")
+    read, damaged, waiting = texts(page, FILES)
+    assert (read, waiting) == ("report.txt 1 page", "later.png Processing")
+    assert damaged.startswith("bad.png The file is damaged")
+    assert form_of(page, "Food").xpath(".//textarea[@readonly]/text()") == ["花生酥"]
+
+
+@pytest.mark.parametrize(("pages", "files"), [(1, 1), (500, 1), (1, 8)])
+def test_only_the_page_in_view_is_loaded(reader, django_assert_num_queries, pages, files):
+    content = "\f".join(f"This is page {n}." for n in range(1, pages + 1)).encode()
+    batch = reader.read({f"{n}.txt": content for n in range(files)})
+    with django_assert_num_queries(12) as captured:
+        page = reader.open(f"/batches/{batch}/", name="0.txt", page=9999)
+    [query] = [each["sql"] for each in captured if 'FROM "ocr_page"' in each["sql"]]
+    assert f'"number" = {pages}' in query
+    assert text(page.get_element_by_id("text")) == f"This is page {pages}."
+
+
+def test_a_search_hit_opens_at_its_page_and_read_text_stays_text(reader):
+    reader.read({f"{MARKUP}.txt": f"Cover\fPeanut brittle {MARKUP}".encode()})
+    found = reader.open("/search/", q="brittle")
+    page = reader.open(found.xpath("//main//li//a/@href")[0])
+    assert texts(page, "//*[@id='text']/span/mark") == [f"Peanut brittle {MARKUP}"]
+    for each in (found, page, reader.open("/")):
+        assert MARKUP in text(each)
+        assert not each.xpath("//*[@onerror]")
+    assert "Nothing was found" in text(reader.open("/search/", q="walnut"))
+
+
+@given(st.text("ab 花\n"), st.lists(st.text("ab花", min_size=1)))
+def test_phrases_lose_and_add_no_text(whole, parts):
+    lines = tuple(Line(text=part, box=((0, 0),) * 4, confidence=1) for part in parts)
+    page = PageContent(number=1, width=1, height=1, text=whole, lines=lines)
+    assert "".join(phrase.text for phrase in phrases.of(page)) == whole
