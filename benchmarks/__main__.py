@@ -17,7 +17,7 @@ from benchmarks.frame.table import HEADING
 
 NAMES = (
     *("ocr", "searchable", "latency", "downloads", "startup", "engine", "streams", "admin"),
-    *("fields", "search", "reports", "inspections", "scaling"),
+    *("text_layer", "fields", "search", "reports", "inspections", "scaling"),
 )
 LONG = ("recognition", "breadth", "endurance", "chaos")  # these run only when they are named
 

@@ -1,15 +1,9 @@
-"""Measures the recognition engine alone, on one core: python -m benchmarks.recognition PAGES.
+"""The engine alone, on one core and on harder forms of the held-out pages.
 
-PAGES holds images, each with its true text in a .txt file of the same name. They are split in two,
-alternately by name. Tune on one half, and use the other only to accept or reject a change.
+It runs once: scores do not vary, and the time is CPU time.
 """
 
-import argparse
 import re
-import resource
-import time
-import unicodedata
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from io import BytesIO
@@ -17,28 +11,21 @@ from itertools import cycle
 from pathlib import Path
 from statistics import fmean
 from tempfile import TemporaryDirectory
+from time import process_time
+from unittest.mock import patch
 
 import numpy as np
 from PIL import Image, ImageDraw, ImageFilter
 
+from benchmarks.frame.pages import HELD_OUT, Scan, f1, labelled
+from benchmarks.frame.run import Run
+from benchmarks.frame.table import Row
+from ocr.recognition.cache import ModelCache
 from ocr.recognition.engine import Engine
 from ocr.recognition.paddle import PaddleEngine
 from tests.drawing import font
 
 Page = tuple[Image.Image, str]
-
-CJK = r"\u3007\u3041-\u30fa\u3400-\u9fff\uac00-\ud7a3\uf900-\ufaff\U00020000-\U000323af"
-TOKEN = re.compile(rf"[{CJK}]|[^\W_{CJK}]+")
-
-
-def f1(truth: str, text: str) -> float:
-    """Compare bags of CJK characters and of other words, from 0 to 100."""
-    wanted, found = (
-        Counter(TOKEN.findall(unicodedata.normalize("NFKC", side).casefold()))
-        for side in (truth, text)
-    )
-    size = wanted.total() + found.total()
-    return 200 * (wanted & found).total() / size if size else 100.0
 
 
 def turned(degrees: float, image: Image.Image) -> Image.Image:
@@ -56,17 +43,15 @@ def degraded(image: Image.Image) -> Image.Image:
 
 
 CHANGES: dict[str, Callable[[Image.Image], Image.Image]] = {
-    "upright": Image.Image.copy,
-    **{f"turned{degrees}": partial(turned, degrees) for degrees in (90, 180, 270)},
-    **{f"skewed{degrees}": partial(turned, degrees) for degrees in (3, -6, 10)},
-    "degraded": degraded,
+    **{f"turned by {degrees}°": partial(turned, degrees) for degrees in (90, 180, 270)},
+    **{f"skewed by {degrees}°": partial(turned, degrees) for degrees in (3, -6, 10)},
 }
 
 # Width, height, type size, and the grid on which lines stand, all in pixels.
 SHEETS = {
-    "a4-5pt": (2480, 3508, 21, (2480, 26)),
-    "screenshot": (1080, 15000, 14, (1080, 120)),
-    "drawing": (9000, 6000, 16, (1500, 700)),
+    "5 pt print on A4": (2480, 3508, 21, (2480, 26)),
+    "a 1080×15000 screenshot": (1080, 15000, 14, (1080, 120)),
+    "a 9000×6000 drawing": (9000, 6000, 16, (1500, 700)),
 }
 
 
@@ -85,42 +70,48 @@ def drawn(width: int, height: int, size: int, grid: tuple[int, int], words: list
     return image, "\n".join(lines)
 
 
-def scans(paths: list[Path], change: str) -> Iterator[Page]:
-    for path in paths:
-        with Image.open(path) as image:
-            yield CHANGES[change](image), path.with_suffix(".txt").read_text("utf-8")
+def changed(scans: list[Scan], change: Callable[[Image.Image], Image.Image]) -> Iterator[Page]:
+    for scan in scans:
+        with Image.open(scan.path) as image:
+            yield change(image), scan.truth
 
 
-def report(engine: Engine, name: str, pages: Iterable[Page]) -> None:
+def measure(engine: Engine, pages: Iterable[Page]) -> tuple[float, str]:
+    """The mean F1, and a note of what it took."""
     scores, seconds = [], []
     for image, truth in pages:
-        start = time.process_time()
+        start = process_time()
         lines = engine.recognise(image).lines
-        seconds.append(time.process_time() - start)
+        seconds.append(process_time() - start)
         scores.append(f1(truth, "\n".join(line.text for line in lines)))
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024
-    print(f"| {name} | {fmean(scores):.2f} | {fmean(seconds):.2f} | {peak} |", flush=True)
+    return fmean(scores), f"F1 {fmean(scores):.2f}, {fmean(seconds):.2f} s of CPU a page"
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("pages", type=Path)
-    parser.add_argument("--half", choices=["tuning", "held-out"], help="default: both")
-    parser.add_argument("--cases", nargs="+", choices=[*CHANGES, *SHEETS], help="default: all")
-    parser.add_argument("--models", default="", help="as SCANWRIGHT_OCR_MODELS")
-    options = parser.parse_args()
-    paths = sorted(path for path in options.pages.iterdir() if path.suffix in (".png", ".jpg"))
-    halves = {"tuning": paths[::2], "held-out": paths[1::2]}
-    with TemporaryDirectory() as cache:
-        engine = PaddleEngine(models=options.models, cache=Path(cache), cores=1)
-    print("| Pages | F1 | CPU seconds a page | Peak MB so far |\n|---|---|---|---|")
-    for half in [options.half] if options.half else halves:
-        text = " ".join(path.with_suffix(".txt").read_text("utf-8") for path in halves[half][::-1])
-        words = re.findall(r"\w{1,12}", text)
-        for case in options.cases or [*CHANGES, *SHEETS]:
-            pages = [drawn(*SHEETS[case], words)] if case in SHEETS else scans(halves[half], case)
-            report(engine, f"{half}, {case}", pages)
+def load(bits: int | None = None) -> PaddleEngine:
+    """With the weights that this CPU is given, or those of `bits`."""
+    with TemporaryDirectory() as folder:
+        bits = bits or ModelCache(Path(folder)).weight_bits()
+        with patch.object(ModelCache, "weight_bits", return_value=bits):
+            return PaddleEngine(models="", cache=Path(folder), cores=1)
 
 
-if __name__ == "__main__":
-    main()
+def rows(run: Run) -> Iterator[Row]:
+    scans, engine = labelled(run.folder("pages"))[HELD_OUT], load()
+    upright = list(changed(scans, Image.Image.copy))
+    usual, cost = measure(engine, upright)
+    yield Row("F1 on upright pages", "", [usual], notes=cost)
+    for name, change in CHANGES.items():
+        score, cost = measure(engine, changed(scans, change))
+        yield Row(f"F1 lost on pages {name}", "points", [usual - score], at_most=1, notes=cost)
+    score, cost = measure(engine, changed(scans, degraded))
+    yield Row("F1 lost on poor photographs", "points", [usual - score], notes=cost)
+    words = re.findall(r"\w{1,12}", " ".join(scan.truth for scan in reversed(scans)))
+    for name, sheet in SHEETS.items():
+        score, cost = measure(engine, [drawn(*sheet, words)])
+        yield Row(f"F1 on {name}", "", [score], notes=cost)
+    exact, cost = measure(load(32), upright)
+    yield Row("F1 lost to int8", "points", [exact - usual], "fp32", at_most=0.3, notes=cost)
+    score, cost = measure(load(7), upright)
+    yield Row(
+        "F1 lost to 7-bit weights", "points", [exact - score], "fp32", at_most=0.3, notes=cost
+    )

@@ -1,7 +1,6 @@
 """OCR batches through REST."""
 
 from collections.abc import Iterable
-from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -9,8 +8,6 @@ from tests.drawing import encoded, page
 from tests.server import Client, Server
 
 Uploads = list[tuple[str, tuple[str, bytes]]]
-
-_users = count(1)
 
 
 def uploads(paths: Iterable[Path]) -> Uploads:
@@ -29,8 +26,8 @@ def read(api: Client, **request: Any) -> dict[str, Any]:
     return api.get(f"/ocr/batches/{task['id']}?pages=false").raise_for_status().json()
 
 
-def newcomer(server: Server) -> Client:
+def newcomer(server: Server, name: str = "reader") -> Client:
     """A user for whom nothing is cached, once the models are loaded."""
-    api = server.client(f"reader{next(_users)}")
+    api = server.client(name)
     read(api, files=small_upload("Ready"))
     return api

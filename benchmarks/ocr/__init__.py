@@ -18,7 +18,7 @@ PEERS = (("RapidOCR", 3, 0), ("faster-paddle small", 3, 0), ("Tesseract", 1.5, 1
 def ours(scans: list[Scan]) -> tuple[Pass, Pass, list[Pass]]:
     """The scans as one batch, the same batch again, and each scan by itself."""
     with serving() as server:
-        api, other = newcomer(server), newcomer(server)
+        api, other = newcomer(server), newcomer(server, "other")
         first, again = scanwright(api, scans), scanwright(api, scans)
         return first, again, [scanwright(other, [scan]) for scan in scans]
 
