@@ -42,16 +42,19 @@ class Server:
         )
         self.environment["AWS_EC2_METADATA_DISABLED"] = "true"
         self.environment.pop("DJANGO_SETTINGS_MODULE", None)
-        self.process, self.output = None, ""
+        self.process, self._collector, self.output = None, None, ""
         self._printed = threading.Condition()
 
     def start(self):
         """Start, or start again on the same port, and return once requests are accepted."""
+        if self._collector:  # or the last process's end would be taken for this one's
+            self._collector.join(10)
         seen = len(self.output)
         self.process = self.spawn(
             self.command, "--port", str(self.port), *self.arguments, stderr=subprocess.STDOUT
         )
-        threading.Thread(target=self._collect, args=[self.process], daemon=True).start()
+        self._collector = threading.Thread(target=self._collect, args=[self.process], daemon=True)
+        self._collector.start()
         self.port = int(self.wait_for_output(r"[Ll]istening on \S+:(\d+)", seen)[1])
         self.url = f"http://127.0.0.1:{self.port}"
         return self
