@@ -10,7 +10,7 @@ from tests.tasks.toys import Hand
 class Reader:
     def __init__(self, caller):
         self.caller, self.client = caller, Client()
-        self.client.force_login(caller.user, "django.contrib.auth.backends.ModelBackend")
+        self.client.post("/login/", {"username": caller.user.username, "password": "correct horse"})
 
     def open(self, address, **query):
         return self._parse(self.client.get(address, query or None, follow=True))
