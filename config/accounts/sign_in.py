@@ -11,8 +11,10 @@ from django.http import HttpRequest, HttpResponse
 _turns = [threading.Lock() for _ in range(64)]
 
 
-def client_address(request: HttpRequest) -> str:
+def client_address(request: HttpRequest) -> str | None:
     """The nearest address that is not a trusted proxy. A client may invent any further ones."""
+    if "REMOTE_ADDR" not in request.META:
+        return None
     address = ip_address(request.META["REMOTE_ADDR"])
     hops = request.headers.get("X-Forwarded-For", "").split(",")
     with suppress(ValueError):
