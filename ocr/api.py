@@ -24,7 +24,7 @@ _JSON_BODY = BatchIn.model_json_schema()
 _FILES = {"files": {"type": "array", "items": {"type": "string", "format": "binary"}}}
 _FORM_BODY = {
     "type": "object",
-    "properties": _FILES | _JSON_BODY["properties"] | {"urls": {"type": "string"}},
+    "properties": _FILES | _JSON_BODY["properties"] | {"urls": {"type": "string", "default": ""}},
 }
 _BATCH_BODY: dict[str, Any] = {
     "requestBody": {

@@ -11,7 +11,7 @@ from django.db import transaction
 from ocr import addresses, jobs, originals, resources
 from ocr.fields.catalogue import AUTO, named
 from ocr.models import Batch, Document
-from tasks import bus
+from tasks import bus, outbound
 from tasks.events import Branch, FanOut, Idempotency, Job, Policy, Problem, TaskRequested
 
 KIND = "ocr"
@@ -98,5 +98,6 @@ def _receive(batch: Batch, position: int, source: Upload | str) -> tuple[Documen
         addresses.check(source)
     except Problem as refusal:
         return document, refusal
-    document.url, document.url_digest = source, addresses.digest(source)
+    document.url, document.sealed_url = outbound.without_credentials(source), outbound.seal(source)
+    document.url_digest = addresses.digest(source)
     return document, None

@@ -91,10 +91,11 @@ def recognise(job: jobs.Recognise, run: Run) -> Output:
 
 @bus.handles(jobs.FinishFile)
 def finish_file(job: jobs.FinishFile, run: Run) -> Output:
-    from ocr.steps import reading
+    from ocr.steps import finishing
 
     unread = {int(number): page.error for number, page in run.inputs.items() if page.error}
-    reading.finish(Document.owned(run.owner_id, job.document_id), job.cached and _all_cached(run))
+    document = Document.owned(run.owner_id, job.document_id)
+    finishing.finish(document, cached=job.cached and _all_cached(run), whole=not unread)
     return Output(jobs.FileRead(unread_pages=unread))
 
 

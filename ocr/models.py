@@ -6,7 +6,6 @@ from django.utils.translation import gettext_lazy as _
 
 from ocr.fields import values
 from ocr.page import PageContent
-from tasks import outbound
 from tasks.events import Problem
 
 
@@ -69,7 +68,8 @@ class Document(models.Model):
     member = models.PositiveIntegerField(default=0)  # from 1 within the archive at `position`
     name = models.CharField(_("name"), max_length=500)
 
-    url = models.TextField(blank=True)  # holds its credentials until it has given a document
+    url = models.TextField(blank=True)  # without its credentials and query
+    sealed_url = models.TextField(blank=True)  # the whole of it, until it has given a document
     url_digest = models.CharField(max_length=64, blank=True, db_index=True)
     validators = models.JSONField(null=True)
 
@@ -84,6 +84,9 @@ class Document(models.Model):
     reading = models.ForeignKey(Reading, models.PROTECT, null=True, related_name="documents")
     cached = models.BooleanField(_("cached"), default=False)
     stored_extractions = models.JSONField(default=list)
+    extracted_by = models.CharField(
+        max_length=64, blank=True
+    )  # a digest; empty if pages are unread
     read_at = models.DateTimeField(_("read"), null=True)
 
     class Meta:
@@ -111,7 +114,7 @@ class Document(models.Model):
 
     @property
     def shown_url(self) -> str:
-        return self.url and outbound.without_credentials(self.url)
+        return self.url
 
     @property
     def extracted(self) -> values.ExtractedFile:

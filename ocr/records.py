@@ -55,13 +55,12 @@ def correct(owner_id: int, batch_id: UUID, place: Place, key: str, typed: str, b
         bus.publish(OutputAmended(owner_id=owner_id, task_id=batch_id, value=amended))
 
 
-def move_corrections(document: Document, extractions: Sequence[Extraction]) -> None:
+def move_corrections(document: Document, before: Sequence[Extraction]) -> None:
     """A retry that reads a missing page renumbers the documents and rows that follow it."""
-    if not (before := document.extracted.extractions):
-        return
+    after = document.extracted.extractions
     for row in document.batch.corrections.all():
         if row.value.place.file_id == str(document.pk):
-            place = corrections.moved(row.value.place, before, extractions)
+            place = corrections.moved(row.value.place, before, after)
             row.stored["place"] = place.model_dump()
             row.save(update_fields=["stored"])
 

@@ -5,6 +5,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
+from hashlib import sha256
 from operator import attrgetter
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -72,6 +73,16 @@ def document_types() -> catalogue.Catalogue:
 @cache
 def _document_types(folder: Path | None) -> catalogue.Catalogue:
     return catalogue.load(folder)
+
+
+def types_fingerprint() -> str:
+    return _types_fingerprint(settings.SCANWRIGHT.document_types)
+
+
+@cache
+def _types_fingerprint(folder: Path | None) -> str:
+    types = {key: each.model_dump_json() for key, each in _document_types(folder).items()}
+    return sha256(repr(types).encode()).hexdigest()
 
 
 def limits() -> Limits:

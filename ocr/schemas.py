@@ -59,7 +59,7 @@ class FileOut(BaseModel):
             id=document.pk,
             position=document.position + 1,
             name=document.name,
-            url=document.shown_url or None,
+            url=document.url or None,
             status=file.status,
             cached=document.cached,
             error=ErrorOut.of(file.error),

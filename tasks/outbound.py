@@ -21,6 +21,9 @@ from urllib3.connection import HTTPConnection, HTTPSConnection, port_by_scheme
 from urllib3.exceptions import HTTPError, ReadTimeoutError
 
 from tasks.events import Problem, Run
+from tasks.secrets import seal, unseal
+
+__all__ = ["check", "refusal", "request", "seal", "unseal", "without_credentials"]
 
 MAX_REDIRECTS = 10
 

@@ -76,7 +76,7 @@ def _about(files: list[File], doc_type: str, notes: list[str]) -> Row:
         "error": files[0].error.code if files[0].error else "",
         "doc_type": doc_type,
         "remarks": "\n".join([*(t for file in files for t in troubles(file)), *notes]),
-        "url": "\n".join(dict.fromkeys(filter(None, (f.document.shown_url for f in files)))),
+        "url": "\n".join(dict.fromkeys(filter(None, (f.document.url for f in files)))),
     }
 
 

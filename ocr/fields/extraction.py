@@ -18,6 +18,9 @@ from ocr.fields.tables import Cells, TableReader
 from ocr.fields.values import Extraction
 from ocr.page import PageContent
 
+# Stored fields are reused. Raise this with any change to this package that can change a result.
+VERSION = 1
+
 
 @dataclass
 class Draft:

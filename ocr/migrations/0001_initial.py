@@ -120,6 +120,7 @@ class Migration(migrations.Migration):
                 ("member", models.PositiveIntegerField(default=0)),
                 ("name", models.CharField(max_length=500, verbose_name="name")),
                 ("url", models.TextField(blank=True)),
+                ("sealed_url", models.TextField(blank=True)),
                 ("url_digest", models.CharField(blank=True, db_index=True, max_length=64)),
                 ("validators", models.JSONField(null=True)),
                 ("original", models.CharField(blank=True, max_length=100)),
@@ -131,6 +132,7 @@ class Migration(migrations.Migration):
                 ("page_count", models.PositiveIntegerField(null=True, verbose_name="pages")),
                 ("cached", models.BooleanField(default=False, verbose_name="cached")),
                 ("stored_extractions", models.JSONField(default=list)),
+                ("extracted_by", models.CharField(blank=True, max_length=64)),
                 ("read_at", models.DateTimeField(null=True, verbose_name="read")),
                 (
                     "batch",

@@ -1,8 +1,9 @@
-"""Cuts text into searchable terms. Chinese has no spaces, so its terms are characters and pairs."""
+"""Cuts text into searchable terms. Chinese has no spaces, so its terms are runs of characters."""
 
 import re
 import unicodedata
 from itertools import pairwise
+from zlib import crc32
 
 _CJK = "\u3007\u3041-\u30ff\u3400-\u9fff\uac00-\ud7a3\uf900-\ufaff\U00020000-\U000323af"
 _TOKEN = re.compile(rf"(?P<cjk>[{_CJK}](?:\s*[{_CJK}])*)|[^\W_{_CJK}]+")
@@ -20,7 +21,7 @@ def of_page(text: str) -> set[str]:
     for token in _TOKEN.finditer(normalised(text).lower()):
         if token["cjk"]:  # a word may be broken over lines, or spaced out as a label is
             characters = "".join(token[0].split())
-            terms.update(characters, _pairs(characters))
+            terms.update(characters, _pairs(characters), _fours(characters))
         else:
             terms.add(token[0][:_LONGEST_WORD])
     return terms
@@ -32,7 +33,7 @@ def of_query(query: str) -> dict[str, bool]:
     for part in normalised(query).lower().split():
         for token in _TOKEN.finditer(part):
             if token["cjk"]:
-                terms |= dict.fromkeys(_pairs(token[0]) or [token[0]], False)
+                terms |= dict.fromkeys(_pairs(token[0]) + _fours(token[0]) or [token[0]], False)
             else:
                 terms[token[0][:_LONGEST_WORD]] = len(token[0]) >= _SHORTEST_PREFIX
     return terms
@@ -50,3 +51,12 @@ def _spelling(token: re.Match[str]) -> str:
 
 def _pairs(characters: str) -> list[str]:
     return [first + second for first, second in pairwise(characters)]
+
+
+def _fours(characters: str) -> list[str]:
+    """Every pair of 不合格产品 is on each page that has 不合格 and 合格产品, but not every four.
+
+    They are hashed to 65,536 terms, which keeps the index small.
+    """
+    runs = (characters[start : start + 4] for start in range(len(characters) - 3))
+    return [f"_x{crc32(run.encode()) & 0xFFFF:x}" for run in runs]

@@ -51,11 +51,11 @@ def on_trial(document: Document) -> Iterator[None]:
     try:
         yield
     except Problem as problem:
-        if problem.code in NO_DOCUMENT and addresses.digest(document.url) == document.url_digest:
+        if problem.code in NO_DOCUMENT and document.sealed_url:
             document.change(**_CONTENT)
         raise
-    if document.url:
-        document.change(url=document.shown_url)
+    if document.sealed_url:
+        document.change(sealed_url="")
 
 
 def _earlier_copy(document: Document) -> Document | None:
@@ -78,8 +78,8 @@ def _reuse(document: Document, earlier: Document, run: Run) -> bool:
 def _fetch(document: Document, run: Run, known: Validators | None) -> str:
     """Store the answer's body, if it has one. Returns where the answer came from."""
     with TemporaryFile() as content:
-        headers = known.conditions if known else {}
-        with outbound.request(run, "GET", document.url, headers=headers) as response:
+        url, headers = outbound.unseal(document.sealed_url), known.conditions if known else {}
+        with outbound.request(run, "GET", url, headers=headers) as response:
             location = addresses.digest(response.url)
             if known and response.status_code == HTTPStatus.NOT_MODIFIED:
                 return location

@@ -6,12 +6,9 @@ from io import BytesIO
 
 from django.db import transaction
 from django.db.models import QuerySet
-from django.utils import timezone
 
-from ocr import originals, records, resources
-from ocr.fields.extraction import extract
+from ocr import originals, resources
 from ocr.formats.opening import VERSION
-from ocr.layout.continuation import link_tables
 from ocr.models import Document, Page, Reading
 from ocr.page import PageContent
 from ocr.search import index
@@ -65,16 +62,6 @@ def recognise(document: Document, number: int) -> bool:
     with resources.source(document) as source:
         content = source.read(number, resources.engine())
     return _keep(document, [content])
-
-
-def finish(document: Document, cached: bool) -> None:
-    """Find the fields, and enter the file in the history."""
-    pages = link_tables([page.content for page in _pages(document)])
-    extractions = extract(pages, document.batch.doc_type, resources.document_types())
-    stored = [extraction.model_dump(mode="json") for extraction in extractions]
-    with transaction.atomic():
-        records.move_corrections(document, extractions)
-        document.change(cached=cached, stored_extractions=stored, read_at=timezone.now())
 
 
 def _pages(document: Document) -> QuerySet[Page]:

@@ -165,7 +165,8 @@ def test_credentials_are_used_but_neither_shown_nor_kept(read, owner, site, capl
     assert [file["name"] for file in batch["files"]] == ["a", "b", "c"]
     assert site.visits[0].headers["Authorization"][6:] == base64.b64encode(b"u:hunter2").decode()
     assert "hunter2" not in f"{batch} {owner.events()} {caplog.text}"
-    assert Document.objects.get(name="a").url == site.url("/a")
+    assert "hunter2" not in str(list(Document.objects.values()))
+    assert Document.objects.get(name="a").sealed_url == ""
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ import pytest
 
 from tasks.events import Pool
 from tasks.workers.crew import Crew
-from tests.ocr.batches.samples import codes, texts, typed
+from tests.ocr.batches.samples import RECEIPT, codes, texts, typed
 
 DOCS = Path(__file__).parents[3] / "docs"
 LINE = {"rec_txt": "Paid", "dt_boxes": [[0, 0], [9, 0], [9, 4], [0, 4]], "score": 0.9}
@@ -46,3 +46,20 @@ def test_the_manuals_own_type_works_from_a_folder(read, owner, configure, tmp_pa
     assert "delivery_note" in [
         each["key"] for each in owner.get("/ocr/document-types").json()["items"]
     ]
+
+
+def test_fields_are_found_anew_once_their_type_has_changed(read, configure, tmp_path):
+    files = {"a": typed(RECEIPT)}
+    assert [read(files)["merged"]["fields"]["total"]["value"] for _ in "12"] == ["9.00"] * 2
+    (tmp_path / "receipt.toml").write_text('title = { en = "Receipt", zh = "小票" }', "utf-8")
+    configure(document_types=tmp_path)
+    (file,) = read(files)["files"]
+    assert (file["cached"], file["fields"]) == (True, {})
+
+
+def test_the_manuals_own_engine_works(read, scripted, configure, tmp_path, monkeypatch):
+    example = re.search(r"```python\n(.*?)```", (DOCS / "ocr.md").read_text("utf-8"), re.S)
+    (tmp_path / "my_engine.py").write_text(example[1], "utf-8")
+    monkeypatch.syspath_prepend(tmp_path)
+    configure(ocr_engine="my_engine.Engine")
+    assert texts(read({"a": scripted.scan("")})) == ["Hello"]
