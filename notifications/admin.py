@@ -31,6 +31,7 @@ class _Unchangeable(admin.ModelAdmin[Any]):
     has_change_permission = has_add_permission
 
     def lookup_allowed(self, lookup: str, value: str, request: HttpRequest | None = None) -> bool:
+        """A filter on `url` would tell it a letter at a time."""
         return lookup in ("webhook", "task_id", "active__exact")
 
 

@@ -5,6 +5,8 @@
 The event is only a wake-up. If a crash swallows it, the next start finds the ending in the log.
 """
 
+from django.db import connection
+
 from notifications.models import Delivery, Webhook
 from notifications.webhooks import queueing, sending
 from tasks import bus
@@ -13,8 +15,12 @@ from tasks.events import HousekeepingDue, Output, Run, TaskEnded, Value
 
 @bus.listens(TaskEnded)
 def queue_deliveries(event: TaskEnded) -> None:
-    behind = Webhook.objects.filter(owner=event.owner_id, active=True, cursor__lt=event.cursor)
-    for webhook_id in behind.values_list("pk", flat=True):
+    # In SQL, since most owners have none, and the ORM's query would add a third to a short task.
+    sql = 'SELECT id FROM notifications_webhook WHERE owner_id = %s AND active AND "cursor" < %s'
+    with connection.cursor() as rows:
+        rows.execute(sql, [event.owner_id, event.cursor])
+        behind = rows.fetchall()
+    for (webhook_id,) in behind:
         queueing.catch_up(webhook_id)
 
 

@@ -5,4 +5,5 @@ from django.contrib import admin
 from tasks.admin.task import TaskAdmin
 from tasks.models import Task
 
+admin.site.enable_nav_sidebar = False  # timelines need the width; the header has shortcuts
 admin.site.register(Task, TaskAdmin)

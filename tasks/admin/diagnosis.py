@@ -100,7 +100,8 @@ def _running(steps: QuerySet[Step], workers: dict[UUID, Worker]) -> Iterator[Fin
 
 
 def _failed(steps: QuerySet[Step]) -> Iterator[Finding]:
-    failed = steps.exclude(error_code="").exclude(state__in=[State.RETRYING, State.CANCELLED])
+    tried = steps.filter(attempt__gt=0)  # the others only carry the error of what they waited for
+    failed = tried.exclude(error_code="").exclude(state__in=[State.RETRYING, State.CANCELLED])
     codes = failed.order_by().values_list("error_code").annotate(count=Count("pk"))
     for code, count in codes.order_by("-count")[:SHOWN]:
         if (step := failed.filter(error_code=code).first()) and step.error:

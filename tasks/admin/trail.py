@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Self
 
 from django.core.paginator import Page, Paginator
-from django.db.models import Count
+from django.db.models import Count, F
 from django.http import QueryDict
 
 from tasks import clock, log
@@ -24,7 +24,8 @@ class Trail:
     @classmethod
     def of(cls, task: Task, query: QueryDict) -> Self:
         counts = dict(task.steps.values_list("state").annotate(Count("pk")))
-        steps = task.steps.defer("arguments", "output", "fallback").order_by("rank")
+        order = F("started_at").asc(nulls_last=True), "rank"
+        steps = task.steps.defer("arguments", "output", "fallback").order_by(*order)
         if (state := query.get("state")) in counts:
             steps = steps.filter(state=state)
         shown = Paginator(steps, PAGE).get_page(query.get("steps"))

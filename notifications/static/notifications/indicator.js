@@ -1,7 +1,7 @@
 // Shows what live.js hears: the connection's state, the unread count and toasts.
 
 const MOST_TOASTS = 3;
-const TOAST_STAYS = 8000;
+const TOAST_STAYS = 10000;
 const ENDINGS = ["task.completed", "task.failed", "task.cancelled"];
 
 const root = document.getElementById("live");
@@ -50,7 +50,7 @@ function showToast(event) {
   toastOf(event)?.remove();
   toasts.append(toast);
   if (toasts.children.length > MOST_TOASTS) toasts.firstElementChild.remove();
-  if (event.type !== "task.failed") removeWhenLeftAlone(toast);
+  removeWhenLeftAlone(toast);
 }
 
 function removeWhenLeftAlone(toast) {
