@@ -41,7 +41,8 @@ class BoundedRequest(WebRequest):  # type: ignore[misc]
         return not self._refused and "disconnected" not in self.server.connections[self]
 
     def gotLength(self, length: int | None) -> None:  # noqa: N802
-        self.content = SpooledTemporaryFile(SMALL, dir=settings.FILE_UPLOAD_TEMP_DIR)  # noqa: SIM115
+        folder = str(settings.FILE_UPLOAD_TEMP_DIR)
+        self.content = SpooledTemporaryFile(SMALL, dir=folder)  # noqa: SIM115
         try:
             self._limit = _limit_for(
                 b",".join(self.requestHeaders.getRawHeaders(b"content-type", []))

@@ -12,9 +12,12 @@ from tests.config.site import LIMITS, MIB, answer, problem
 FORM = "multipart/form-data; boundary=edge"
 
 
-def form_of(size):
+def form_of(size, name="big"):
     """A form with one file of zeros. With no length known, it is sent in chunks."""
-    yield b'--edge\r\nContent-Disposition: form-data; name="files"; filename="big"\r\n\r\n'
+    yield (
+        b'--edge\r\nContent-Disposition: form-data; name="files"; filename="%s"\r\n\r\n'
+        % name.encode()
+    )
     for _ in range(size // MIB):
         yield bytes(MIB)
     yield b"\r\n--edge--\r\n"
@@ -90,6 +93,17 @@ def test_a_cookie_lets_a_large_upload_in(site):
     headers = {"Content-Type": FORM, "X-CSRFToken": site.admin.cookies["csrftoken"]}
     response = site.admin.post("/api/v1/ocr/batches", content=form_of(MIB), headers=headers)
     assert response.status_code == 202
+
+
+def test_a_large_upload_keeps_a_name_that_no_disk_would_take(user):
+    name = "1." + "长" * 100
+    task = user.post("/ocr/batches", content=form_of(3 * MIB, name), headers={"Content-Type": FORM})
+    assert task.json()["title"] == name
+
+
+def test_json_of_countless_tiny_values_is_refused_but_commas_in_a_text_do_not_count(owner):
+    assert problem(owner.post("/reports", {"input": [{}] * 200_000})) == (413, "too_many_values")
+    assert owner.post("/summaries", {"text": 'a,"[' * 400_000}).status_code == 202
 
 
 def test_calling_json_a_form_does_not_raise_its_limit(user):
