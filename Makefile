@@ -1,6 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/pip install --quiet --constraint constraints.txt --editable
+# As pip does in an ordinary install. Where Python may not write bytecode, each start would compile.
+COMPILE := $(BIN)/python -m compileall -q config tasks ocr reports notifications
 
 .PHONY: run test test-postgres install lint check-wheel bench pins
 
@@ -36,10 +38,12 @@ pins:
 .venv/.product: pyproject.toml constraints.txt | $(BIN)/pip
 	@echo "Installing Scanwright into .venv. The first time, this takes a minute or two."
 	$(PIP) .
+	@$(COMPILE)
 	@touch $@
 
 .venv/.everything: pyproject.toml constraints.txt | $(BIN)/pip
 	$(PIP) ".[dev]"
+	@$(COMPILE)
 	@touch $@ .venv/.product
 
 $(BIN)/pip:

@@ -98,7 +98,7 @@ def _copy_rows() -> int:
 def _copy_table(model: type[Model]) -> int:
     """With COPY, since saving a model would set its automatic times afresh."""
     fields, quote = model._meta.concrete_fields, connection.ops.quote_name
-    columns = ", ".join(quote(field.column) for field in fields)
+    columns = ", ".join(quote(str(field.column)) for field in fields)
     rows = model._base_manager.using(OLD).values_list(*(field.attname for field in fields))
     with connection.cursor() as cursor, connection.wrap_database_errors:
         with cursor.copy(f"COPY {quote(model._meta.db_table)} ({columns}) FROM STDIN") as copy:

@@ -76,4 +76,5 @@ def test_the_reference_lists_every_setting_and_the_docs_name_no_other():
     reference = (ROOT / "docs/settings.md").read_text()
     assert set(re.findall(r"^\| `(SCANWRIGHT_\w+)`", reference, re.M)) == known
     for path in [ROOT / "README.md", *ROOT.glob("docs/*.md"), *ROOT.glob("deploy/*")]:
-        assert set(re.findall(r"SCANWRIGHT_\w*[A-Z]\b", path.read_text())) <= known, path
+        named = set(re.findall(r"SCANWRIGHT_\w*[A-Z]\b", path.read_text()))
+        assert named - {"SCANWRIGHT_OCR_THREAD"} <= known, path  # the example of a typing slip

@@ -63,8 +63,7 @@ class Service:
         if self.process is None or self.process.poll() is not None:
             return
         parent = psutil.Process(self.process.pid)
-        parent.suspend()  # or it would replace them
-        family = [*parent.children(recursive=True), parent]
+        family = [parent, *parent.children(recursive=True)]
         for member in family:
             with suppress(psutil.NoSuchProcess):
                 member.kill()
