@@ -83,6 +83,10 @@ STORAGES = {
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
 }
 FILE_UPLOAD_TEMP_DIR = SCANWRIGHT.home / home.UPLOADS
+FILE_UPLOAD_HANDLERS = [
+    "django.core.files.uploadhandler.MemoryFileUploadHandler",
+    "config.server.uploads.OnDisk",
+]
 DATA_UPLOAD_MAX_MEMORY_SIZE = SCANWRIGHT.max_json_size
 DATA_UPLOAD_MAX_NUMBER_FILES = SCANWRIGHT.max_batch_files
 DATA_UPLOAD_MAX_NUMBER_FIELDS = SCANWRIGHT.max_batch_files + 1000
