@@ -50,7 +50,8 @@ class BatchAdmin(_ReadOnly):
         # A subquery counts for the rows shown. A join would group every batch first.
         files = Document.objects.filter(batch=OuterRef("pk")).order_by().values("batch")
         count = Subquery(files.annotate(count=Count("pk")).values("count"))
-        return super().get_queryset(request).annotate(file_count=count)
+        batches: QuerySet[Batch] = super().get_queryset(request).annotate(file_count=count)
+        return batches
 
     @admin.display(description=_("files"))
     def files(self, batch: Any) -> str:
@@ -68,7 +69,10 @@ class DocumentAdmin(_ReadOnly):
     list_display = ["name", "owner", "page_count", "size", "cached", "read_at", "task"]
     list_select_related = ["batch__owner"]
     list_filter = ["cached"]
-    fields = [*list_display, "url", "media_type", "sha256", "md5"]
+    fields = [
+        *("name", "owner", "task", "url", "media_type", "page_count", "size"),
+        *("sha256", "md5", "cached", "read_at"),
+    ]
     search_fields = ["name", "md5__exact", "sha256__exact"]
     search_help_text = _("Part of a file's name, or its MD5 or SHA-256.")
     ordering = ["-pk"]
