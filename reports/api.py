@@ -16,10 +16,17 @@ from reports.exports import Format, export, filename
 from reports.wording import Language
 from tasks import bus, http
 
-router = Router(tags=["reports"])
+router = Router(tags=["Reports"])
 
 
-class ReportIn(BaseModel, extra="forbid"):
+EXAMPLE: dict[str, Any] = {
+    "enterprise_name": "示例食品有限公司",
+    "food_name": "花生酥",
+    "items": [{"name": "过氧化值（以脂肪计）", "result": "0.55g/100g", "limit": "≤0.25g/100g"}],
+}
+
+
+class ReportIn(BaseModel, extra="forbid", json_schema_extra={"examples": [{"input": EXAMPLE}]}):
     template: str = Field(submission.DEFAULT_TEMPLATE, max_length=255)
     input: dict[str, Any] | None = Field(None, description="With a batch, it overrides the scan.")
     language: str | None = Field(None, description="`zh` or `en`. By default, that of the input.")
@@ -64,6 +71,7 @@ class TemplateOut(BaseModel):
 def request_report(
     request: HttpRequest, body: ReportIn, key: http.IdempotencyKey = None
 ) -> HttpResponse:
+    """Write a report from typed input, from a scanned batch, or from both."""
     task_id = submission.submit(
         http.owner_of(request),
         template=body.template,
@@ -77,12 +85,14 @@ def request_report(
 
 @router.get("/reports/templates", response=http.Page[TemplateOut])
 def list_templates(request: HttpRequest) -> HttpResponse:
+    """What `template` may name, with each one's inputs and sections."""
     items = [TemplateOut.of(name, template) for name, template in loading.templates().items()]
     return http.json_response(http.Page[TemplateOut](items=items, next=None))
 
 
 @router.get("/reports/{uuid:report_id}", response=ReportOut, url_name="report")
 def get_report(request: HttpRequest, report_id: UUID) -> HttpResponse:
+    """The report, whole or not at all: `sections` is empty until its task has completed."""
     owner_id = http.owner_of(request)
     task = bus.snapshot(owner_id, report_id, kind=submission.KIND)
     document = bus.output(owner_id, report_id, Document) if task.status.ended else None

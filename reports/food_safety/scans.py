@@ -45,6 +45,12 @@ def read_scan(batch: BatchText, batch_id: UUID, given: Sample) -> Scan:
 
     Where the batch holds several, `given.report_number` chooses one.
     """
+    scan, record = read_details(batch, batch_id, given), _choose(batch, given)
+    return _with_items(scan, record, batch_id) if record and not given.items else scan
+
+
+def read_details(batch: BatchText, batch_id: UUID, given: Sample) -> Scan:
+    """As `read_scan`, but without the table, whose faults would hide the rest."""
     record = _choose(batch, given)
     if record is None:
         return Scan(given)
@@ -56,13 +62,12 @@ def read_scan(batch: BatchText, batch_id: UUID, given: Sample) -> Scan:
     unnamed = "enterprise_name" in blanks.keys() - found.keys() - conflicts.keys()
     if assumed := unnamed and "producer" in record.fields:
         found["enterprise_name"] = record.fields["producer"]
-    scan = Scan(
+    return Scan(
         sample=parsed(Sample, {name: each.value for name, each in found.items()} | given.given()),
         sources={name: _source(batch_id, [each]) for name, each in found.items()},
         conflicts=conflicts,
         producer_assumed=assumed,
     )
-    return scan if given.items else _with_items(scan, record, batch_id)
 
 
 def _choose(batch: BatchText, given: Sample) -> Record | None:

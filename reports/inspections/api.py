@@ -13,7 +13,7 @@ from reports.inspections.measures import Assessment
 from tasks import http
 from tasks.events import Problem
 
-router = Router(tags=["inspections"])
+router = Router(tags=["Inspections"])
 
 
 class RecordOut(BaseModel):

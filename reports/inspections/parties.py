@@ -31,6 +31,7 @@ _LABEL = re.compile(
         "|".join(f"(?P<{role}>{words})" for role, words in _ROLES.items())
     )
 )
+_BETWEEN_NAMES = re.compile("(?<=公司)[,、/]|(?<=厂)[,、/]")
 _MISUSE = re.compile("冒用|假冒|盗用")
 _DENIAL = re.compile(
     r"(?:未|不存在|不属于?|不是|非|无|排除)[^,。;]{0,12}(?:冒用|假冒|盗用)|不成立|不予[认采]"
@@ -45,6 +46,7 @@ def read_parties(producer: str, seller: str, remark: str) -> frozenset[Party]:
     return frozenset(Party(key, role, _excused(key, role, misuse)) for key, role in named)
 
 
+@lru_cache(maxsize=4096)
 def tells_of_misuse(remark: str) -> bool:
     text = fold(remark)
     return bool(_MISUSE.search(text)) and not _DENIAL.search(text)
@@ -55,7 +57,7 @@ def _named(cell: str, role: Role | None) -> frozenset[tuple[str, Role]]:
     """`role` holds for a name without a label."""
     found = set()
     for part in fold(cell).split(";"):
-        labels = list(_LABEL.finditer(part))
+        labels = list(_LABEL.finditer(part)) if ":" in part else []
         ends = [*(label.start() for label in labels), len(part)]
         names = [(part[: ends[0]], role)] + [
             (part[label.end() : end], next(known for known in Role if label[known]))
@@ -63,7 +65,7 @@ def _named(cell: str, role: Role | None) -> frozenset[tuple[str, Role]]:
             if not label["address"]
         ]
         for text, its_role in names:
-            for name in re.split(r"(?<=公司)[,、/]|(?<=厂)[,、/]", text.rpartition(":")[2]):
+            for name in _BETWEEN_NAMES.split(text.rpartition(":")[2]):
                 if its_role and (key := business_key(name)[:KEY_LENGTH]) not in _NOBODY:
                     found.add((key, its_role))
     return frozenset(found)

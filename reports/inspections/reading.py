@@ -13,6 +13,7 @@ from reports.inspections.sheets.rows import Fault, Rejection
 from tasks.events import Run
 
 CHUNK = 2000
+SORTED_TOGETHER = 10 * CHUNK
 REJECTIONS_LISTED = 200
 
 REASONS = {
@@ -64,7 +65,7 @@ class Reading:
         self._seen.add(entry.fingerprint)
         self._flagged += bool(entry.flags)
         self._pending.append(entry)
-        if len(self._pending) == CHUNK:
+        if len(self._pending) == SORTED_TOGETHER:
             self._set_aside()
 
     def _reject(self, rejection: Rejection) -> None:
@@ -75,6 +76,9 @@ class Reading:
             self._rejected.append(RejectedRow(sheet=sheet, row=row, code=fault, reason=reason))
 
     def _set_aside(self) -> None:
-        if self._pending:
-            self.chunks.append(staging.save_chunk(self.task_id, len(self.chunks), self._pending))
-            self._pending = []
+        """In about the order of the indexes, so that one transaction writes few of their pages."""
+        self._pending.sort(key=lambda entry: (entry.category, entry.food[::-1]))
+        for start in range(0, len(self._pending), CHUNK):
+            entries = self._pending[start : start + CHUNK]
+            self.chunks.append(staging.save_chunk(self.task_id, len(self.chunks), entries))
+        self._pending = []

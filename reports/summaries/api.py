@@ -10,10 +10,13 @@ from reports.summaries.submission import KIND, submit
 from reports.summaries.summary import Gap, Style, Summary
 from tasks import bus, http
 
-router = Router(tags=["summaries"])
+router = Router(tags=["Summaries"])
 
 
-class SummaryIn(BaseModel, extra="forbid"):
+EXAMPLE = "The mill reopened on Monday. It ground 40 tonnes of rye."
+
+
+class SummaryIn(BaseModel, extra="forbid", json_schema_extra={"examples": [{"text": EXAMPLE}]}):
     """Give either `text` or `batch_id`."""
 
     text: str | None = None
@@ -50,6 +53,7 @@ def create_summary(
 
 @router.get("/summaries/{task_id}", response=SummaryOut, url_name="summary")
 def get_summary(request: HttpRequest, task_id: UUID) -> HttpResponse:
+    """The summary and its writer, once its task has completed."""
     owner_id = http.owner_of(request)
     task = bus.snapshot(owner_id, task_id, KIND)
     summary = bus.output(owner_id, task_id, Summary)

@@ -44,7 +44,7 @@ class Ask(ModelJob, frozen=True):
 
     @property
     def prompt(self) -> Prompt:
-        return Prompt(self.instructions, self.documents)
+        return Prompt(self.instructions, self.documents, closing="Now summarise what it says.")
 
 
 class Condense(Ask, frozen=True):

@@ -1,4 +1,5 @@
 import json
+import sys
 from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
@@ -38,7 +39,9 @@ class Command(TaskCommand):
             task_id = submission.submit(owner_id, File(file))
         task = self.complete(owner_id, task_id)
         if task.result:
-            self.stdout.write(json.dumps({"file": task.title, **task.result}, ensure_ascii=False))
+            line = json.dumps({"file": task.title, **task.result}, ensure_ascii=False)
+            sys.stdout.buffer.write(f"{line}\n".encode())  # UTF-8, whatever the locale
+            sys.stdout.flush()
         return task.status is Status.COMPLETED
 
 

@@ -53,10 +53,8 @@ class Command(TaskCommand):
         content = export(submission.finished(owner_id, task_id), kind)
         if output:
             output.write_bytes(content)
-        elif kind in (Format.MD, Format.HTML):
-            self.stdout.write(content.decode())
         else:
-            self.stdout.buffer.write(content)
+            sys.stdout.buffer.write(content)
 
 
 def _format(named: str | None, output: Path | None) -> Format:

@@ -35,7 +35,9 @@ def business_history(
     failed = [mention for mention in own if mention.failed]
     passed = [mention for mention in own if not mention.failed]
     now, twice = find_echoes(archive, name, present)
-    earlier = [mention for mention in failed if mention.record not in now | twice]
+    earlier = [
+        mention for mention in failed if mention.record not in now and mention.record not in twice
+    ]
     by_item = _by_item(earlier)
     ranked = sorted(by_item, key=lambda key: (-len({m.sample for m in by_item[key]}), key))
     asked = [key for key in dict.fromkeys(item_key(f.item) for f in present) if key in by_item]
@@ -58,9 +60,7 @@ def find_echoes(
 ) -> tuple[set[int], set[int]]:
     """The business's records of the present failures, and those that repeat another import's."""
     failures = _naming(archive, name).filter(record__failed=True).values("record")
-    records = list(Record.objects.filter(pk__in=failures).order_by("pk"))
-    now = echoes.of_present(records, present)
-    return now, set(echoes.listed_twice(records)) - now
+    return echoes.find(Record.objects.filter(pk__in=failures), present)
 
 
 def _naming(archive: Archive, name: str) -> QuerySet[Mention]:

@@ -6,10 +6,12 @@ report is about. Counted again, either would accuse a business of a repeat that 
 
 import datetime
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import Self
+
+from django.db.models import QuerySet
 
 from reports.inspections.items import fold, food_key, item_key
 from reports.inspections.measures import compare
@@ -30,12 +32,10 @@ class Failure:
     result: str
     limit: str
     unit: str
+    id: int = 0  # these two are the record's, if it is one
+    origin: int = 0
 
-    @classmethod
-    def of(cls, record: Record) -> Self:
-        return cls(**{name: getattr(record, name) for name in cls.__annotations__})
-
-    @property
+    @cached_property
     def subject(self) -> tuple[str, str]:
         return food_key(self.food), item_key(self.item)
 
@@ -50,23 +50,27 @@ class Failure:
     def is_same_as(self, other: Self) -> bool:
         if self.number not in BLANKS and other.number not in BLANKS:
             return (fold(self.number), self.subject[1]) == (fold(other.number), other.subject[1])
-        if self.date and other.date and abs(self.date - other.date) > NOTICE_DELAY:
+        if self.subject != other.subject:
             return False
-        alike = self.subject == other.subject
-        return alike and self.figure is not None and self.figure == other.figure
+        far_apart = self.date and other.date and abs(self.date - other.date) > NOTICE_DELAY
+        return not far_apart and self.figure is not None and self.figure == other.figure
 
 
-def of_present(records: Iterable[Record], present: Sequence[Failure]) -> set[int]:
-    return {r.pk for r in records if any(map(Failure.of(r).is_same_as, present))}
+def find(records: QuerySet[Record], present: Sequence[Failure]) -> tuple[set[int], set[int]]:
+    """Of one business's failed records, the present failures and those that are listed twice."""
+    rows = records.order_by("pk").values(*(field.name for field in fields(Failure)))
+    failures = [Failure(**row) for row in rows]
+    now = {each.id for each in failures if any(map(each.is_same_as, present))}
+    return now, set(_listed_twice(failures)) - now
 
 
-def listed_twice(records: Iterable[Record]) -> Iterator[int]:
-    """Within one import, rows that are alike were already told apart as samples."""
-    seen: dict[object, list[tuple[int, Failure]]] = defaultdict(list)
-    for record in records:
-        failure = Failure.of(record)
+def _listed_twice(failures: Sequence[Failure]) -> Iterator[int]:
+    """Importing has already told apart the rows of one file, and those with sampling numbers."""
+    unnumbered = {each.subject for each in failures if each.number in BLANKS}
+    seen: dict[object, list[Failure]] = defaultdict(list)
+    for failure in (each for each in failures if each.subject in unnumbered):
         rivals = seen[failure.subject, failure.figure]
-        if any(origin != record.origin and failure.is_same_as(one) for origin, one in rivals):
-            yield record.pk
+        if any(one.origin != failure.origin and failure.is_same_as(one) for one in rivals):
+            yield failure.id
         else:
-            rivals.append((record.origin, failure))
+            rivals.append(failure)

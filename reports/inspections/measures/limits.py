@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import lru_cache
 
 from reports.inspections.measures.assessment import NotComparable, Reason
 from reports.inspections.measures.notation import BLANKS, NUMBER, UNIT, number, without_asides
@@ -47,6 +48,7 @@ class Plan:
 Limit = Range | Prohibition | Plan
 
 
+@lru_cache(maxsize=4096)
 def read_limit(text: str, *, minimum: bool = False) -> Limit:
     """Read tidied text. A bare number is a maximum, unless the item is known to have a minimum."""
     if text in BLANKS:

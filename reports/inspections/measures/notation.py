@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from decimal import Decimal
+from functools import lru_cache
 
 from reports.inspections.measures.assessment import NotComparable, Reason
 
@@ -28,6 +29,7 @@ _REWRITES = [
 ]
 
 
+@lru_cache(maxsize=4096)
 def tidy(text: str) -> str:
     """One spelling for each sign. Superscripts go first, since NFKC would turn 10⁴ into 104."""
     # A stray digit after a superscript spoils that value, rather than joining its exponent.

@@ -12,6 +12,7 @@ RETEST = re.compile(r"复[检验](?:结果|值)?[为:]*(?=[\d<>;]|未?检出)")
 _LABEL = re.compile(r"n\d[:=]|^(?:初检|检验|检测|实测)(?:结果|值)?[为:]*|检出[,:](?=\d)")
 # A slash parts two values, but not the halves of g/100g or 检出/25g.
 _SEPARATOR = re.compile(r"[;,、]|(?<=\d)/(?=[<>\d])")
+_DECIMAL_COMMA = re.compile(r"\d+,\d+[^,;]*|[1-9]\d?\d?(?:\.\d{3})+,\d+[^,;.]*")
 _READING = re.compile(rf"([<>≤≥])?({NUMBER})({UNIT})?")
 _ABSENT = re.compile(
     r"(?:未检出|阴性|n\.?d\.?|notdetected|negative|absent)(?:/\w+)?", re.IGNORECASE
@@ -52,7 +53,7 @@ def read_result(text: str) -> Result:
     if text in BLANKS:
         raise NotComparable(Reason.NO_RESULT)
     text = _LABEL.sub(";", without_asides(RETEST.split(text)[-1]))
-    if re.fullmatch(r"\d+,\d+[^,;]*", text):  # a decimal comma, or two values
+    if _DECIMAL_COMMA.fullmatch(text):  # or two values
         raise NotComparable(Reason.AMBIGUOUS)
     parts = [part for part in _SEPARATOR.split(text) if part]
     readings = [_reading(part) for part in parts]

@@ -2,6 +2,7 @@
 
 import re
 from decimal import Decimal
+from functools import lru_cache
 
 from reports.inspections.measures.assessment import NotComparable, Reason
 
@@ -19,6 +20,7 @@ _WORDS = {
 _TERM = re.compile(r"([1-9]\d*)?(mc|[kdmμun]?)(g|l|mol|eq|j|cfu|mpn|iu)(?:koh)?")
 
 
+@lru_cache(maxsize=1024)
 def factor(source: str, target: str) -> Decimal:
     """What to multiply a value in `source` by, to have it in `target`."""
     (source_kind, source_size), (target_kind, target_size) = _measure(source), _measure(target)

@@ -13,6 +13,10 @@ _YEAR_FIRST = re.compile(
     rf"(?<!\d)(\d{{4}}){_GAP}(\d\d?){_GAP}(\d\d?)(?!\d)日?|^(\d{{4}})(\d\d)(\d\d)"
 )
 _YEAR_LAST = re.compile(rf"(\d\d?){_GAP}(\d\d?){_GAP}(\d{{4}})(?!\d)")
+_MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
+_DAY, _MONTH = r"(?P<day>\d\d?)[-., ]+", r"(?P<month>[A-Za-z]{3})[A-Za-z]*[-., ]+"
+_DAY_FIRST = re.compile(rf"{_DAY}{_MONTH}(?P<year>\d{{4}})")
+_MONTH_FIRST = re.compile(rf"{_MONTH}{_DAY}(?P<year>\d{{4}})")
 _SERIAL = re.compile(r"(\d{5})(?:\.\d+)?(?![\w-])")
 _TIME = re.compile(r"^[\sT]*\d\d?:\d\d[\d:.]*(?:\s*[AP]M|Z|[-+]\d\d:\d\d)?")
 
@@ -29,6 +33,9 @@ def read_date(text: str) -> tuple[datetime.date | None, str]:
             if month < day <= 12:
                 return None, text
             date = datetime.date(int(match[3]), month, day)
+        elif match := _DAY_FIRST.match(text) or _MONTH_FIRST.match(text):
+            month = _MONTHS.index(match["month"].lower()) + 1
+            date = datetime.date(int(match["year"]), month, int(match["day"]))
         elif match := _SERIAL.match(text):
             date = EXCEL_EPOCH + datetime.timedelta(days=int(match[1]))
         else:

@@ -87,7 +87,9 @@ def _read_sheet(sheet: Sheet) -> Generator[Row | Rejection, None, bool]:
 
 def _may_be_header(cells: Cells, filled: Sequence[str]) -> bool:
     """A quick test, which spares the rows of a long table the full one."""
-    return bool(field_of(filled[0]) or field_of(filled[-1]) or field_of(cells.food))
+    return any(
+        field_of(text) for text in (filled[0], filled[-1], cells.food) if not text[-1:].isdigit()
+    )
 
 
 def _is_note(cells: Cells, filled: Sequence[str], above: Cells | None) -> bool:

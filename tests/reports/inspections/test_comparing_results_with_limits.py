@@ -108,6 +108,7 @@ def test_whatever_was_assumed_is_flagged(result, limit, flag, ratio):
         ("500", "n=5,c=2,m=2.5×10", "cut_off"),
         ("1g/100mL", "≤1g/kg", "units_differ"),
         ("0,55g/100g", "≤0.25g/100g", "ambiguous"),
+        ("1.250,5mg/kg", "≤100mg/kg", "ambiguous"),
         ("200；200；200；200；200", "n=5,c=2,m=104,M=105", "ambiguous"),
         ("0.3", "≤27%", "ambiguous"),
         ("＜10CFU/g", "≤5CFU/g", "inconclusive"),

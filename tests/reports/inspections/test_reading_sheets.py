@@ -171,6 +171,7 @@ def test_alike_rows_are_other_samples_only_if_serial_number_or_result_differs():
     [
         *("2024-11-19", "2024–11–19", "2024.11.19", "２０２４年11月19日", "20241119", "45615"),
         *("2024/11/19 A12", "20241119/03", "2024111903", "购进日期：2024-11-19", "11/19/2024"),
+        *("19 Nov 2024", "19-NOV-2024", "November 19, 2024"),
     ],
 )
 def test_dates_are_read_in_every_form(text):

@@ -1,5 +1,4 @@
 import json
-from io import StringIO
 
 import pytest
 from django.core.management import CommandError, call_command
@@ -99,11 +98,11 @@ def test_staff_read_and_delete_their_own_reports_in_admin(write, owner, stranger
 
 
 @pytest.fixture
-def command(owner, tmp_path):
+def command(owner, tmp_path, capsys):
     def run(content, *arguments):
         (path := tmp_path / "input.json").write_bytes(content)
-        call_command("report", path, "--user", "owner", *arguments, stdout=(out := StringIO()))
-        return out.getvalue()
+        call_command("report", path, "--user", "owner", *arguments)
+        return capsys.readouterr().out
 
     return run
 
