@@ -20,6 +20,7 @@ class CorrectionForm(forms.Form):
     extraction = forms.IntegerField(min_value=0)
     row = forms.IntegerField(required=False, min_value=0)
     key = forms.CharField()
+    title = forms.CharField()
     value = forms.CharField(required=False)
 
     @property

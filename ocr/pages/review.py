@@ -8,7 +8,7 @@ from ocr.contents import Contents, File
 from ocr.fields.values import Entry
 from ocr.models import Page
 from ocr.page import PageContent
-from ocr.pages import phrases, slots
+from ocr.pages import findings, phrases
 from ocr.pages.slots import Sheet, Slot
 from tasks.events import Failure
 
@@ -27,8 +27,12 @@ class Review:
     q: str = ""
 
     @cached_property
+    def _findings(self) -> findings.Findings:
+        return findings.of(self.contents)
+
+    @property
     def doubts(self) -> list[tuple[str, Entry]]:
-        return [doubt for record in self.contents.records for doubt in slots.doubts(record)]
+        return self._findings.doubts
 
     @cached_property
     def _asked(self) -> File | None:
@@ -89,13 +93,8 @@ class Review:
 
     @cached_property
     def sheets(self) -> list[Sheet]:
-        extractions = enumerate(self.chosen.document.extracted.extractions)
-        here = {index for index, each in extractions if self.number in each.pages or not each.pages}
-        sheets = (
-            Sheet(record, self.file_id, self.number)
-            for record in self.contents.records
-            if any(d.file_id == self.file_id and d.extraction in here for d in record.documents)
-        )
+        records = self._findings.by_page.get((self.file_id, self.number), ())
+        sheets = (Sheet(record, self.file_id, self.number) for record in records)
         return [sheet for sheet in sheets if sheet.fields or sheet.rows]
 
     @cached_property

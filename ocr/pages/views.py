@@ -53,7 +53,8 @@ def _correct(request: HttpRequest, batch_id: UUID, form: CorrectionForm) -> bool
     except Problem as problem:
         if problem.code != "invalid_correction":
             raise
-        form.add_error("value", problem.failure.message)
+        titled = problem.failure.params | {"key": form.cleaned_data["title"]}
+        form.add_error("value", problem.failure.model_copy(update={"params": titled}).message)
     return not form.errors
 
 

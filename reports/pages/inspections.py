@@ -15,7 +15,7 @@ from reports.pages.writing import refusal_shown_in
 from tasks import bus
 from tasks.http import owner_of
 
-MOST_RECORDS = 200
+MOST_RECORDS = 200  # the ids of more would not fit in an address
 
 
 class ImportForm(forms.Form):

@@ -8,6 +8,7 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from reports.catalogue.template import Template
+from reports.drafting.topic import parsed
 from reports.food_safety.sample import NEEDED, FailedItem, Sample
 from reports.food_safety.scans import DETAILS, Scan
 from reports.pages.writing import LanguageForm, page_language
@@ -81,4 +82,4 @@ class SampleForm(LanguageForm):
         return typed.model_dump(mode="json", exclude=same, exclude_defaults=True)
 
     def _items(self) -> tuple[FailedItem, ...]:
-        return tuple(FailedItem(**row) for row in self.item_forms.cleaned_data if row)
+        return tuple(parsed(FailedItem, row) for row in self.item_forms.cleaned_data if row)

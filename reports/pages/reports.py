@@ -12,12 +12,11 @@ from reports.document import Document, Source
 from reports.exports import html
 from reports.exports.layout import Layout
 from reports.pages import writing
+from reports.pages.inspections import MOST_RECORDS
 from reports.pages.report_forms import InputsForm, SampleForm
 from reports.pages.scanned import Scanned
 from tasks import bus
 from tasks.http import owner_of
-
-CITED_RECORDS = 50  # more would not fit in an address
 
 
 @login_required
@@ -60,4 +59,4 @@ def _address(source: Source) -> str:
     if source.batch_id:
         place = {"name": source.file, "page": min(source.pages, default=1)}
         return reverse("result-ocr", args=[source.batch_id], query=place)
-    return reverse("records", query={"id": source.record_ids[:CITED_RECORDS]})
+    return reverse("records", query={"id": source.record_ids[:MOST_RECORDS]})

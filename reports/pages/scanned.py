@@ -2,12 +2,11 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Self
-from uuid import UUID
 
-from reports.food_safety.sample import FailedItem, Sample
-from reports.food_safety.scans import DOC_TYPE, Scan, read_scan
+from reports.food_safety.sample import Sample
+from reports.food_safety.scans import DOC_TYPE, Scan, read_details, read_scan
 from tasks import bus
 from tasks.events import BatchText, FieldValue, Problem, TaskSnapshot
 
@@ -30,11 +29,5 @@ class Scanned:
         with suppress(Problem):
             return cls(read_scan(text, batch.id, chosen), reports)
         with suppress(Problem):
-            return cls(_details(text, batch.id, chosen), reports, items_unsettled=True)
+            return cls(read_details(text, batch.id, chosen), reports, items_unsettled=True)
         return cls(reports=reports)  # none, or several and none chosen
-
-
-def _details(text: BatchText, batch_id: UUID, chosen: Sample) -> Scan:
-    stand_in = {"items": (FailedItem(name="-", result="-"),)}
-    scan = read_scan(text, batch_id, chosen.model_copy(update=stand_in))
-    return replace(scan, sample=scan.sample.model_copy(update={"items": ()}))

@@ -43,6 +43,8 @@ def test_dropped_chosen_and_pasted_files_are_sent_or_refused_by_name(page, tmp_p
         list(DAMAGED),
     )
     button(page, "Start reading").click()
+    expect(page.get_by_role("alert")).to_contain_text("Press again to read the others.")
+    button(page, "Start reading").click()
     expect(page.locator("#files li")).to_contain_text(
         ["9.txt 1 page", "10.txt 1 page", "image.png The file is damaged", "pasted.png This is not"]
     )

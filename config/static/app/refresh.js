@@ -1,7 +1,9 @@
 // Keeps the page's `data-live` region in step with the server. The attribute names the one task
 // that the region shows, or is empty for any. The server draws it anew, and only changes are applied.
 
-const AT_MOST_EVERY = 400; // milliseconds; a busy batch has many more events than that
+// A busy batch has many events a second. Pausing for longer than a redraw took keeps the
+// server's time for the batch, however large the page.
+const pauseAfter = (milliseconds) => Math.min(400 + 4 * milliseconds, 5000);
 const TICK = 3000; // time left and running bars change with no event
 
 const region = () => document.querySelector("[data-live]");
@@ -14,8 +16,7 @@ async function refresh() {
   stale = true;
   if (busy || leaving || document.hidden || !region()) return;
   busy = true;
-  stale = false;
-  const target = region();
+  const [target, began] = [region(), performance.now()];
   // The user's own request for this region wins, and this one is repeated after it.
   stale = Boolean(document.querySelector(".htmx-request"));
   if (!stale) {
@@ -25,7 +26,7 @@ async function refresh() {
   setTimeout(() => {
     busy = false;
     if (stale && connected) refresh();
-  }, AT_MOST_EVERY);
+  }, pauseAfter(performance.now() - began));
 }
 
 document.addEventListener("task-event", ({ detail: event }) => {
@@ -51,11 +52,14 @@ document.addEventListener("htmx:beforeRequest", ({ detail: { elt } }) => {
 });
 
 // What the user has begun survives a redraw: an open menu, and a form that they have typed in.
-document.addEventListener("input", ({ target }) => target.form?.toggleAttribute("data-edited", true));
-document.addEventListener("htmx:beforeRequest", ({ detail }) => detail.elt.removeAttribute("data-edited"));
+const mark = (element, edited) => element.closest("form")?.toggleAttribute("data-edited", edited);
+document.addEventListener("input", ({ target }) => mark(target, true));
+document.addEventListener("reset", ({ target }) => mark(target, false));
+document.addEventListener("htmx:beforeRequest", ({ detail }) => mark(detail.elt, false));
+document.addEventListener("htmx:afterRequest", ({ detail }) => detail.successful || mark(detail.elt, true));
 Idiomorph.defaults.callbacks.beforeNodeMorphed = (node) => !node.matches?.("[data-edited]");
 Idiomorph.defaults.callbacks.beforeAttributeUpdated = (name) => name !== "open";
 
 // A form that is on its way decides where the browser goes next.
-addEventListener("submit", (event) => (leaving ||= !event.defaultPrevented));
+addEventListener("submit", (event) => (leaving ||= event.target.method === "post" && !event.defaultPrevented));
 addEventListener("pageshow", () => (leaving = false));

@@ -55,22 +55,21 @@ document.addEventListener(
     const choice = target.closest("[data-use]");
     if (choice) {
       choice.form.value.value = choice.dataset.use;
+      choice.dispatchEvent(new Event("input", { bubbles: true }));
       choice.form.requestSubmit();
     }
   },
   { capture: true },
 );
 
-document.addEventListener("keydown", ({ target, key, isComposing }) => {
-  if (key !== "Escape" || isComposing || !target.closest(".slot")) return;
-  target.form?.reset();
-  target.form?.removeAttribute("data-edited");
-});
 document.addEventListener("keydown", (event) => {
-  // While Chinese is being typed, Enter belongs to the input method.
-  if (event.key !== "Enter" || event.isComposing || !event.target.matches(".slot textarea")) return;
+  const field = event.target;
+  // While Chinese is being typed, these keys belong to the input method.
+  if (event.isComposing || !field.matches(".slot [name=value]")) return;
+  if (event.key === "Escape") field.form.reset();
+  if (event.key !== "Enter" || !field.matches("textarea")) return;
   event.preventDefault();
-  if (!event.target.readOnly) event.target.form.requestSubmit();
+  if (!field.readOnly && (field.value || field.defaultValue)) field.form.requestSubmit();
 });
 
 settle();

@@ -9,6 +9,7 @@ const words = form.dataset;
 
 const chosen = new Map(); // each file, and its row in the list
 let request = null;
+let warned = false; // that some files stay behind, which a long list could hide
 let key = null; // kept until the batch changes, so that a repeat after a lost answer is no new task
 
 function size(bytes) {
@@ -39,6 +40,7 @@ function remove(file) {
 
 function changed() {
   key = null;
+  warned = false;
   refusal.hidden = true;
   accepted();
 }
@@ -104,8 +106,11 @@ form.addEventListener("submit", (event) => {
   event.preventDefault();
   if (request) return;
   const files = accepted();
-  if (files.length || form.urls.value.trim()) send(files);
-  else refuse(words.nothing);
+  if (!files.length && !form.urls.value.trim()) return refuse(words.nothing);
+  if (files.length === chosen.size || warned) return send(files);
+  warned = true;
+  refuse(words.someRefused);
+  list.querySelector("[data-refusal]:not(:empty)").scrollIntoView({ block: "nearest" });
 });
 form.addEventListener("change", ({ target }) => {
   key = null;

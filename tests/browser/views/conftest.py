@@ -20,9 +20,7 @@ class Reader:
 
     def submit(self, form, **changes):
         """Send a form as it was drawn, but for the changes."""
-        blank = {name for name in form.inputs.keys() if "__prefix__" in name}  # noqa: SIM118
-        values = {name: value for name, value in form.form_values() if name not in blank}
-        return self.post(form.action or form.base_url, **values | changes)
+        return self.post(form.action or form.base_url, **dict(form.form_values()) | changes)
 
     def read(self, files, **form):
         """The id of a batch that has run to its end."""

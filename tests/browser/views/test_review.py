@@ -56,7 +56,7 @@ def test_a_refused_correction_keeps_what_was_typed(reader, owner):
     form = form_of(reader.open(f"/batches/{batch}/"), "Sampling date")
     refused = form_of(reader.submit(form, value="soon"), "Sampling date")
     assert refused.fields["value"] == "soon"
-    assert "2024-03-31" in text(refused)
+    assert "for Sampling date. Write it like this: 2024-03-31." in text(refused)
     assert fields(owner, batch)["sampling_date"]["value"] == "2025-03-06"
 
 
