@@ -27,10 +27,16 @@ EXAMPLE: dict[str, Any] = {
 
 
 class ReportIn(BaseModel, extra="forbid", json_schema_extra={"examples": [{"input": EXAMPLE}]}):
-    template: str = Field(submission.DEFAULT_TEMPLATE, max_length=255)
-    input: dict[str, Any] | None = Field(None, description="With a batch, it overrides the scan.")
-    language: str | None = Field(None, description="`zh` or `en`. By default, that of the input.")
-    batch_id: UUID | None = Field(None, description="An OCR batch, which may still be running.")
+    template: str = Field(default=submission.DEFAULT_TEMPLATE, max_length=255)
+    input: dict[str, Any] | None = Field(
+        default=None, description="With a batch, it overrides the scan."
+    )
+    language: str | None = Field(
+        default=None, description="`zh` or `en`. By default, that of the input."
+    )
+    batch_id: UUID | None = Field(
+        default=None, description="An OCR batch, which may still be running."
+    )
 
 
 class ReportOut(BaseModel):

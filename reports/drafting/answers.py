@@ -1,6 +1,5 @@
 """The shape of answer that a section asks a model for, and how that answer is printed."""
 
-import re
 from collections.abc import Mapping, Sequence
 from functools import cache
 from typing import Annotated, Any
@@ -11,10 +10,8 @@ from reports.catalogue.template import AnswerField
 from reports.document import Block, Bullets, Paragraph, Passage, Row, Source, Table
 from reports.drafting.parts import Prose
 from reports.exports.layout import printable
+from reports.summaries.passages import unmarked
 from reports.wording import Language
-
-# Models number their lists, whatever they are told, and the report numbers them again.
-LIST_MARK = re.compile(r"^(?:[-*•] |\d\d?(?:[.)] |[、）]))\s*")
 
 
 def _filled(text: str) -> str:
@@ -82,8 +79,8 @@ def _blocks(
     match field.kind:
         case "text":
             return [Paragraph(text=line.strip()) for line in value.splitlines() if line.strip()]
-        case "list" | "steps":
-            items = tuple(Passage(text=LIST_MARK.sub("", line)) for line in value)
+        case "list" | "steps":  # models number their lists, whatever they are told
+            items = tuple(Passage(text=unmarked(line)) for line in value)
             return [Bullets(items=items, numbered=field.kind == "steps")]
         case "points":
             return [Bullets(items=tuple(_cited(Point(**point), sources) for point in value))]
@@ -97,4 +94,4 @@ def _cited(point: Point, sources: Mapping[str, tuple[Source, ...]]) -> Passage:
     named = (name.partition(":")[0].strip().upper() for name in point.documents)
     chosen = [source for letter in named for source in sources.get(letter, ())]
     cited = chosen or [source for each in sources.values() for source in each]
-    return Passage(text=LIST_MARK.sub("", point.text), sources=tuple(dict.fromkeys(cited)))
+    return Passage(text=unmarked(point.text), sources=tuple(dict.fromkeys(cited)))

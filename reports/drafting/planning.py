@@ -6,14 +6,14 @@ step stands between two calls to the model.
 
 from typing import ClassVar
 
+from reports import batches
 from reports.drafting.assembly import Assemble
 from reports.drafting.parts import Brief, Part
 from reports.drafting.topic import Order, Topic
 from reports.summaries.languages import detect
 from reports.topics import TOPICS
 from reports.wording import Language, Wording
-from tasks import bus
-from tasks.events import BatchText, Branch, FanOut, FileText, Job, Pool, Problem, Run
+from tasks.events import BatchText, Branch, FanOut, FileText, Job, Pool, Run
 
 
 class ReadBatch(Job, frozen=True):
@@ -26,10 +26,8 @@ class ReadBatch(Job, frozen=True):
 
 
 def read_batch(job: ReadBatch, run: Run) -> FanOut:
-    batch_id = job.order.batch_id
-    if batch := batch_id and bus.output(run.owner_id, batch_id, BatchText):
-        return plan(job.order, batch)
-    raise Problem("batch_reopened", "The batch is being read again. Retry this once it has ended.")
+    assert job.order.batch_id, "only an order with a batch starts here"
+    return plan(job.order, batches.read(run.owner_id, job.order.batch_id))
 
 
 def plan(order: Order, batch: BatchText | None = None) -> FanOut:

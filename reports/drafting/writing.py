@@ -14,9 +14,8 @@ from reports.drafting.answers import titled
 from reports.drafting.parts import Brief, Excerpt, Material, Part, PartJob, Prose
 from reports.drafting.quoting import quote
 from reports.writers import ModelJob
-from tasks.events import Branch, FanOut, Output, Problem, Run
-
-LEAST_SHRINKAGE = 0.9
+from reports.writers.splitting import require_shrinkage
+from tasks.events import Branch, FanOut, Output, Run
 
 
 class Condense(ModelJob, frozen=True):
@@ -62,12 +61,8 @@ def conclude(job: Conclude, run: Run) -> Output | FanOut:
         each for draft in drafts for each in draft.excerpts("Draft on part of the material")
     ]
     answer = _ask(job.brief, job.part, excerpts, job.background, run)
-    if isinstance(answer, FanOut) and asking.tokens(excerpts) > LEAST_SHRINKAGE * job.tokens_before:
-        raise Problem(
-            "notes_too_long",
-            "The model's notes are as long as the text itself, so they cannot be combined. Raise "
-            "SCANWRIGHT_LLM_CONTEXT_TOKENS or choose a stronger model, and submit it again.",
-        )
+    if isinstance(answer, FanOut):
+        require_shrinkage(job.tokens_before, asking.tokens(excerpts))
     return answer
 
 

@@ -1,7 +1,7 @@
 """Which rows of a scanned inspection report's table have failed."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from reports.drafting.topic import parsed
@@ -21,7 +21,7 @@ BLAMED = re.compile(r"([^。；;]{1,300}?)(?:等?项目?|指标)?不符合")  # 
 class ResultsTable:
     record: Record
 
-    def complete_failures(self) -> list[Cells]:
+    def complete_failures(self) -> Sequence[Cells]:
         """Raises `Problem` rather than leave out, or guess at, a row that may have failed."""
         for row, key, rivals in self._conflicts():
             if cell(row, "verdict") != "pass":

@@ -1,13 +1,10 @@
 """Saying what a partial batch lacks. Code writes this, so that no model can leave it out."""
 
 from collections.abc import Sequence
-from itertools import groupby
 
 from reports.summaries.summary import Gap
+from reports.wording import Wording
 from tasks.events import BatchText
-
-ENGLISH = ("This summary lacks what could not be read: {}.", "{} (p. {})", "; ")
-CHINESE = ("以下内容未能识别，本摘要未包含：{}。", "{}（第 {} 页）", "；")
 
 
 def gaps_in(batch: BatchText) -> tuple[Gap, ...]:
@@ -16,12 +13,9 @@ def gaps_in(batch: BatchText) -> tuple[Gap, ...]:
 
 
 def notice(gaps: Sequence[Gap], language: str) -> str:
-    sentence, with_pages, separator = CHINESE if language.startswith("zh") else ENGLISH
-    names = (with_pages.format(g.file, _ranges(g.pages)) if g.pages else g.file for g in gaps)
-    return sentence.format(separator.join(names))
-
-
-def _ranges(pages: Sequence[int]) -> str:
-    runs = groupby(enumerate(sorted(pages)), lambda placed: placed[1] - placed[0])
-    spans = ([page for _, page in run] for _, run in runs)
-    return ", ".join(f"{span[0]}-{span[-1]}" if len(span) > 1 else str(span[0]) for span in spans)
+    say = Wording("zh" if language.startswith("zh") else "en")
+    names = (
+        say("summary.pages", file=gap.file, pages=say.ranges(gap.pages)) if gap.pages else gap.file
+        for gap in gaps
+    )
+    return say("summary.lacks", gaps=say("semicolon").join(names))

@@ -4,7 +4,7 @@ Only the upper bounds are held. A source may have fewer points than a style asks
 that is pressed for more makes them up.
 """
 
-from reports.summaries.passages import LIST_MARK, running, sentences
+from reports.summaries.passages import running, sentences, unmarked
 from reports.summaries.summary import Style
 
 MOST = {Style.BRIEF: 3, Style.BULLET_POINTS: 8}  # sentences, or points
@@ -28,7 +28,7 @@ def fitted(style: Style, answer: str) -> str:
 
 def _parts(style: Style, answer: str) -> list[str]:
     lines = [line.strip() for line in answer.splitlines() if line.strip()]
-    bare = [line[mark.end() :] if (mark := LIST_MARK.match(line)) else line for line in lines]
+    bare = [unmarked(line) for line in lines]
     if style is Style.BULLET_POINTS and len(lines) > 1:
         return [line for line in bare if not line.endswith((":", "："))] or bare  # no prefaces
     return [sentence for line in bare for sentence in sentences(line) if sentence]

@@ -3,20 +3,19 @@
 from collections.abc import Sequence
 from functools import partial
 
-from reports import writers
+from reports import batches, writers
 from reports.summaries import gaps, languages, lengths, prompts
 from reports.summaries.built_in import writer as built_in
 from reports.summaries.jobs import Combine, Condense, Notes, Order, Summarize, Write
-from reports.summaries.splitting import split
 from reports.summaries.submission import check_length
 from reports.summaries.summary import Summary, SummaryResult
 from reports.writers import Document, Prompt
 from reports.writers.figures import ask_checked
+from reports.writers.splitting import require_shrinkage, split
 from tasks import bus
 from tasks.events import BatchText, Branch, FanOut, FileText, Output, Problem, Run
 
 MAX_NAME_LENGTH = 200
-MIN_SHRINKAGE = 0.9
 
 
 @bus.handles(Summarize)
@@ -53,12 +52,8 @@ def combine(job: Combine, run: Run) -> FanOut:
     documents = [Document("notes", note.text) for note in notes]
     doubted = tuple(dict.fromkeys(figure for note in notes for figure in note.unverified))
     plan = _plan(job.order, "combine", documents, doubted)
-    if plan.branches and _tokens(documents) > MIN_SHRINKAGE * job.tokens_before:
-        raise Problem(
-            "notes_too_long",
-            "The model's notes are as long as the text itself, so they cannot be combined. Raise "
-            "SCANWRIGHT_LLM_CONTEXT_TOKENS or choose a stronger model, and submit it again.",
-        )
+    if plan.branches:
+        require_shrinkage(job.tokens_before, _tokens(documents))
     return plan
 
 
@@ -76,9 +71,7 @@ def write(job: Write, run: Run) -> Output:
 def _source(job: Summarize, run: Run) -> BatchText:
     if job.batch_id is None:
         return BatchText(files=(FileText(name="text", pages={1: job.text}),))
-    if batch := bus.output(run.owner_id, job.batch_id, BatchText):
-        return batch
-    raise Problem("batch_reopened", "The batch is being read again. Retry this once it has ended.")
+    return batches.read(run.owner_id, job.batch_id)
 
 
 def _plan(

@@ -36,6 +36,11 @@ def passages(source: str) -> Iterator[str]:
             yield from _within_reason(sentence)
 
 
+def unmarked(line: str) -> str:
+    """Without the bullet or number of a list."""
+    return line[mark.end() :] if (mark := LIST_MARK.match(line)) else line
+
+
 def running(passages: Iterable[str]) -> str:
     """Sentences run on; a row of a form keeps its own line."""
     return "".join(text + _gap_after(text) for text in passages).rstrip()
@@ -61,8 +66,7 @@ def _unwrapped(source: str) -> Iterator[str]:
     has_stop = [bool(STOP.search(line)) for line in lines]
     paragraph: list[str] = []
     for at, (line, below) in enumerate(zip(lines, [*lines[1:], ""], strict=False)):
-        mark = None if paragraph else LIST_MARK.match(line)
-        text = line[mark.end() :] if mark else line
+        text = line if paragraph else unmarked(line)
         if _runs_on(line, below, stop_ahead=any(has_stop[at + 1 : at + MAX_SENTENCE_LINES])):
             paragraph.append(_ready_to_join(text, below))
         else:

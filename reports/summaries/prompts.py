@@ -1,10 +1,9 @@
-"""The instructions for each of a summary's model calls, from `prompts.yaml`."""
+"""The instructions for each of a summary's model calls, from `prompts.toml`."""
 
+import tomllib
 from functools import cache
 from pathlib import Path
 from typing import Literal
-
-import yaml
 
 from reports.summaries import languages
 from reports.summaries.summary import Style
@@ -13,7 +12,7 @@ from tasks.events import Value
 Stage = Literal["write", "combine", "condense"]
 
 
-class Wording(Value, frozen=True):
+class Prompts(Value, frozen=True):
     write: str
     combine: str
     condense: str
@@ -23,15 +22,17 @@ class Wording(Value, frozen=True):
 
 
 def instructions(stage: Stage, style: Style, language: str, source_language: str) -> str:
-    wording = _wording()
+    prompts = _prompts()
     if language:
-        write_in = wording.language.format(name=languages.english_name(language))
+        write_in = prompts.language.format(name=languages.english_name(language))
     else:
-        write_in = wording.source_languages[source_language]
-    template: str = getattr(wording, stage)
-    return template.format(style=wording.styles[style], language=write_in)
+        write_in = prompts.source_languages[source_language]
+    template: str = getattr(prompts, stage)
+    return template.format(style=prompts.styles[style], language=write_in)
 
 
 @cache
-def _wording() -> Wording:
-    return Wording.model_validate(yaml.safe_load(Path(__file__).with_suffix(".yaml").read_bytes()))
+def _prompts() -> Prompts:
+    return Prompts.model_validate(
+        tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
+    )

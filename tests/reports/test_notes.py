@@ -44,7 +44,7 @@ def test_every_note_advises_makers_shops_and_caterers():
         assert {Link.PRODUCTION, Link.DISTRIBUTION, Link.CATERING} <= set(note.links), note.name
         for link in note.links:
             view = catalogue.view(note, "zh", link)
-            assert len(view.steps) >= 2, (note.name, link)  # more than the withdrawal of the batch
+            assert len(view.steps) >= 3, (note.name, link)  # more than the first and last of all
             assert view.controls, (note.name, link)
 
 
@@ -75,8 +75,8 @@ def test_no_spelling_belongs_to_two_notes():
 def test_the_files_and_the_label_say_that_a_model_wrote_them():
     for path in catalogue.DATA.rglob("*.toml"):
         assert path.read_text(encoding="utf-8").startswith("# Model-written guidance"), path
-    assert "模型撰写" in catalogue.view(NOTES[0], "zh").label
-    assert "model-written" in catalogue.view(NOTES[0], "en").label
+    assert "模型撰写" in catalogue.label("zh")
+    assert "model-written" in catalogue.label("en")
 
 
 def test_every_item_file_is_loaded():

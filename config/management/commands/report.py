@@ -17,17 +17,18 @@ from tasks.events import Pool
 
 
 class Command(TaskCommand):
-    help = "Write a report from a JSON file."
+    help = "Write a report from a JSON file, an OCR batch, or both."
     pools = (Pool.AI,)
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument(
             "input",
+            nargs="?",
             metavar="INPUT.json",
             help="the template's input, or a whole request as for POST /reports; - reads stdin",
         )
         parser.add_argument("--template", help=f"default: {submission.DEFAULT_TEMPLATE}")
-        parser.add_argument("--language", help="zh or en; default: that of the input")
+        parser.add_argument("--language", help="zh or en; default: the input's")
         parser.add_argument("--batch", type=UUID, dest="batch_id", help="an OCR batch to read")
         parser.add_argument(
             "--format", choices=[*map(str, Format)], help="default: the output's suffix, or md"
@@ -38,7 +39,9 @@ class Command(TaskCommand):
     def handle(self, *args: Any, **options: Any) -> None:
         output, owner_id = options["output"], self.owner(options)
         kind = _format(options["format"], output)
-        request = _read(options["input"])
+        if not (options["input"] or options["batch_id"]):
+            raise CommandError("Name a JSON file, or give --batch.")
+        request = _read(options["input"]) if options["input"] else ReportIn()
         try:
             task_id = submission.submit(
                 owner_id,

@@ -14,7 +14,6 @@ from typing import TypeVar
 from reports.food_safety.notes.values import (
     Advice,
     ControlPoint,
-    Language,
     Link,
     Note,
     NoteView,
@@ -23,6 +22,7 @@ from reports.food_safety.notes.values import (
     Text,
 )
 from reports.inspections.items import item_key
+from reports.wording import Language
 from tasks.events import Value
 
 DATA = Path(__file__).with_name("data")
@@ -38,6 +38,7 @@ class LinkWords(Value, frozen=True, extra="forbid"):
 
 class General(Advice, frozen=True):
     label: Text
+    last_steps: tuple[Statement, ...]
     links: Mapping[Link, LinkWords]
     stages: Mapping[Stage, Text]
 
@@ -71,7 +72,6 @@ def view(note: Note, language: Language, link: Link | None = None) -> NoteView:
             ControlPoint(stage=c.stage, stage_title=stage_title(c.stage, language), text=line)
             for c, line in _lines(controls, language, links)
         ),
-        label=label(language),
     )
 
 
@@ -112,7 +112,7 @@ def _family(path: Path) -> Iterator[Note]:
             update={
                 "causes": own.causes + family.causes,
                 # Taking the batch off sale comes before any remedy.
-                "steps": _general().steps + own.steps + family.steps,
+                "steps": _general().steps + own.steps + family.steps + _general().last_steps,
                 "controls": own.controls + family.controls + _general().controls,
             }
         )

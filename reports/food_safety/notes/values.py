@@ -2,13 +2,12 @@
 
 from collections.abc import Sequence
 from enum import StrEnum
-from typing import Annotated, Literal
+from typing import Annotated
 
 from pydantic import Field
 
+from reports.wording import Language
 from tasks.events import Value
-
-Language = Literal["zh", "en"]
 
 
 class Link(StrEnum):
@@ -87,4 +86,3 @@ class NoteView(Value, frozen=True):
     causes: tuple[str, ...]
     steps: tuple[str, ...]
     controls: tuple[ControlPoint, ...]  # in the order of `Stage`
-    label: str  # says that a model wrote this; print it wherever the text is printed

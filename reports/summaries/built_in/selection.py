@@ -3,14 +3,13 @@
 import heapq
 import math
 import re
+import tomllib
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import compress
 from pathlib import Path
-
-import yaml
 
 from reports.summaries.passages import LABEL, is_sentence, passages, width
 from tasks.events import FileText, Value
@@ -148,4 +147,6 @@ def _common() -> frozenset[str]:
 
 @cache
 def _cues() -> Cues:
-    return Cues.model_validate(yaml.safe_load(Path(__file__).with_name("cues.yaml").read_bytes()))
+    return Cues.model_validate(
+        tomllib.loads(Path(__file__).with_name("cues.toml").read_text("utf-8"))
+    )

@@ -1,14 +1,5 @@
 import pytest
 
-from tests.provider import Provider
-
-
-@pytest.fixture
-def provider(settings):
-    with Provider() as provider:
-        provider.configure(settings)
-        yield provider
-
 
 @pytest.fixture
 def summarize(owner, workers):

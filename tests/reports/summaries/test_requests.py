@@ -44,8 +44,8 @@ def test_a_summary_of_a_partial_batch_names_what_it_lacks(owner, summarize):
 def test_missing_pages_are_named_in_the_language_of_the_summary():
     file = FileText(name="a.pdf", pages={1: "文"}, unread_pages=(2, 3, 4, 7))
     gaps = gaps_in(BatchText(files=(file,), unread_files=("b.jpg",)))
-    assert notice(gaps, "en").endswith(": b.jpg; a.pdf (p. 2-4, 7).")
-    assert notice(gaps, "zh").endswith("：b.jpg；a.pdf（第 2-4, 7 页）。")
+    assert notice(gaps, "en").endswith(": b.jpg; a.pdf (p. 2–4, 7).")
+    assert notice(gaps, "zh").endswith("：b.jpg；a.pdf（第 2–4、7 页）。")
 
 
 @pytest.mark.parametrize(

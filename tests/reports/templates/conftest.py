@@ -1,15 +1,6 @@
 import pytest
 
-from tests.provider import Provider
 from tests.reports.templates.samples import HISTORY
-
-
-@pytest.fixture
-def provider(settings):
-    """A scripted endpoint, set up as the model."""
-    with Provider() as provider:
-        provider.configure(settings)
-        yield provider
 
 
 @pytest.fixture

@@ -1,8 +1,8 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from reports.summaries.splitting import split
 from reports.writers import Document, Prompt
+from reports.writers.splitting import split
 
 BUDGET = 400
 PIECES = [

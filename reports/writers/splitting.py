@@ -3,8 +3,10 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from reports.writers import Document, count_tokens
+from reports.writers.prompts import Document, count_tokens
+from tasks.events import Problem
 
+LEAST_SHRINKAGE = 0.9
 # A line or sentence; failing that, words; failing that, characters.
 PIECE = re.compile(r".{1,300}?(?:\n|[。！？]|[.!?] |\Z)|.{1,300}[\s,，；、]|.{1,300}", re.DOTALL)
 
@@ -21,6 +23,16 @@ def split(documents: Iterable[Document], budget: int) -> list[tuple[Document, ..
             parts[-1].append(section)
             room -= section.tokens
     return [tuple(part) for part in parts]
+
+
+def require_shrinkage(tokens_before: int, tokens_now: int) -> None:
+    """Before another round of notes on notes, which would otherwise never end."""
+    if tokens_now > LEAST_SHRINKAGE * tokens_before:
+        raise Problem(
+            "notes_too_long",
+            "The model's notes are as long as the text itself, so they cannot be combined. Raise "
+            "SCANWRIGHT_LLM_CONTEXT_TOKENS or choose a stronger model, and submit it again.",
+        )
 
 
 def _sections(document: Document, budget: int) -> Iterator[Document]:
