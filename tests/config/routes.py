@@ -9,8 +9,10 @@ PUBLIC = """
 /api/v1/docs
 /api/v1/openapi.json
 /account/language/
+/healthz
 /login/
 /logout/
+/readyz
 """
 
 # These show or make the caller's own things.

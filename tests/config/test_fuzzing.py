@@ -59,4 +59,5 @@ def test_no_request_gets_a_server_error_or_an_undocumented_answer(site, user, su
         with subtests.test(operation.label):
             fuzz(operation, user, ids)
     failed = user.get("/tasks", params={"status": "failed", "limit": 500}).json()["items"]
-    assert [task for task in failed if task["error"]["code"] == "internal_error"] == []
+    crashed = [task for task in failed if task["error"]["code"] == "internal_error"]
+    assert not crashed, site.output[site.output.find("Traceback") :][:4000]

@@ -1,5 +1,6 @@
 """The settings that a public address brings, and the installation's own secrets."""
 
+import re
 import stat
 from concurrent.futures import ThreadPoolExecutor
 
@@ -82,3 +83,15 @@ def test_a_crash_gives_a_problem_document_without_its_details(owner, monkeypatch
         response = owner.get("/tasks")
         assert problem(response) == (500, "internal_error")
         assert "/private/path" not in response.text
+
+
+def test_the_openapi_page_needs_no_other_site_and_no_inline_script(site):
+    page = site.browser().get("/api/v1/docs")
+    assert "default-src 'self'" in page.headers["Content-Security-Policy"]
+    assert "<script>" not in page.text
+    assert re.search(r'data-csrf-token="\w+"', page.text)
+    assets = re.findall(r'(?:src|href)="(.*?)"', page.text)
+    assert len(assets) > 2
+    for asset in assets:
+        assert asset.startswith("/static/")
+        assert site.browser().head(asset).status_code == 200

@@ -151,3 +151,8 @@ def test_an_upload_comes_back_only_as_a_download(owner, name):
     assert response["Content-Disposition"].startswith("attachment")
     assert response["X-Content-Type-Options"] == "nosniff"
     assert "sandbox" in response["Content-Security-Policy"]
+
+
+def test_metrics_take_neither_nobody_nor_a_users_token(configure, stranger):
+    configure(metrics_token="the operator's own long token")
+    assert [c.get("/metrics").status_code for c in (Client(), stranger.client)] == [401, 401]
