@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from collections.abc import Iterator
 from urllib.parse import unquote, urlsplit
 
 from tasks.events import Problem
@@ -10,14 +11,18 @@ MAX_LENGTH = 8000
 
 # A comma belongs to its URL unless a space, the end or another URL follows it.
 _SEPARATOR = re.compile(
-    r"[\r\n]+ | [,，](?=\s|$) | (?<![\s,，])[\s,，]++(?=[a-z][a-z0-9+]{1,15}://)", re.I | re.X
+    r"[\r\n]+ | \Z | [,，](?=\s|$) | (?<![\s,，])[\s,，]++(?=[a-z][a-z0-9+]{1,15}://)", re.I | re.X
 )
 _CREDENTIALS = re.compile(r"^\w+://[^/?#]*@")
 
 
-def split(text: str) -> list[str]:
-    parts = (part.strip(" \t\u3000\xa0,，") for part in _SEPARATOR.split(text))
-    return [part for part in parts if part]
+def split(text: str) -> Iterator[str]:
+    """One at a time, so that a list far past the limit on files is never held whole."""
+    start = 0
+    for separator in _SEPARATOR.finditer(text):
+        if url := text[start : separator.start()].strip(" \t\u3000\xa0,，"):
+            yield url
+        start = separator.end()
 
 
 def check(url: str) -> None:

@@ -1,3 +1,4 @@
+from itertools import chain
 from typing import Annotated, Any
 from uuid import UUID
 
@@ -48,12 +49,10 @@ def submit_batch(request: HttpRequest, key: IdempotencyKey = None) -> HttpRespon
     if stray := set(request.FILES) - {"files"}:
         raise Problem("invalid_request", "Send files as `files`, not `{name}`.", name=min(stray))
     urls = addresses.split(asked.urls) if isinstance(asked.urls, str) else asked.urls
+    uploads = (intake.Upload(file.name or "", file) for file in request.FILES.getlist("files"))
     task_id = intake.submit(
         owner_of(request),
-        [
-            *(intake.Upload(file.name or "", file) for file in request.FILES.getlist("files")),
-            *filter(None, map(str.strip, urls)),
-        ],
+        chain(uploads, filter(None, map(str.strip, urls))),
         doc_type=asked.doc_type,
         password=asked.password,
         idempotency=http.idempotency(request, key),

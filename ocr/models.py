@@ -113,10 +113,6 @@ class Document(models.Model):
         return f"{self.KEY_PREFIX}{self.pk}"
 
     @property
-    def shown_url(self) -> str:
-        return self.url
-
-    @property
     def extracted(self) -> values.ExtractedFile:
         return values.ExtractedFile(
             file_id=str(self.pk), name=self.name, extractions=self.stored_extractions

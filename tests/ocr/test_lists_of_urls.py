@@ -13,7 +13,7 @@ SEPARATORS = [",", ", ", " ,, ", "，", "\r\n", ",\n", " "]
 @given(st.lists(st.tuples(st.sampled_from(SEPARATORS), st.sampled_from(URLS))), st.booleans())
 def test_a_list_splits_between_its_urls_and_never_inside_one(pairs, trailing):
     text = "".join(separator + url for separator, url in pairs) + "," * trailing
-    assert addresses.split(text) == [url for _, url in pairs]
+    assert list(addresses.split(text)) == [url for _, url in pairs]
 
 
 @pytest.mark.parametrize(

@@ -23,6 +23,7 @@ from ocr.page import Line, PageContent, Point
 from ocr.recognition.engine import Engine, Recognition
 
 _MAX_REPEATED_PIXELS = 500_000
+_SURE = 0.95
 
 
 class Page:
@@ -65,6 +66,8 @@ class Page:
             image = self._render(region, text=as_displayed)
             written = self._visible(written, region, image, has_text=as_displayed)
             lines, drawn, its_angle = _recognise(engine, image, region)
+            if written and _length(lines) == 1 and lines[0].confidence < _SURE:
+                continue  # an illustration that resembles a character
             angle = its_angle if len(lines) > len(seen) else angle
             seen += lines
             rules += drawn

@@ -58,8 +58,10 @@ class Visit(BaseHTTPRequestHandler):
 class Site(ThreadingHTTPServer):
     request_queue_size = 64
 
-    def __init__(self):
+    def __init__(self, tls=None):
         super().__init__(("127.0.0.1", 0), Visit)
+        if tls:
+            self.socket = tls.wrap_socket(self.socket, server_side=True)
         self.routes, self.visits = {}, []
         self.host = f"127.0.0.1:{self.server_port}"
         threading.Thread(target=self.serve_forever, args=[0.01], daemon=True).start()

@@ -1,5 +1,7 @@
 import base64
 import socket
+import ssl
+import subprocess
 import zlib
 from threading import Event
 
@@ -90,6 +92,21 @@ def test_a_private_address_is_refused_after_a_redirect_too(read, site):
 def test_an_allowed_name_is_reached_at_whichever_address_listens(read, site, configure):
     configure(fetch_allow_hosts=f"localhost:{site.server_port}")
     assert texts(read(urls=site.url("/a", b"One").replace("127.0.0.1", "localhost"))) == ["One"]
+
+
+def test_https_needs_a_certificate_that_is_trusted(read, configure, tmp_path, monkeypatch):
+    key, certificate = tmp_path / "key.pem", tmp_path / "certificate.pem"
+    options = "req -x509 -newkey ed25519 -nodes -subj /CN=test -addext subjectAltName=IP:127.0.0.1"
+    command = ["openssl", *options.split(), "-keyout", key, "-out", certificate]
+    subprocess.run(command, check=True, capture_output=True)
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    tls.load_cert_chain(certificate, key)
+    with Site(tls) as site:
+        configure(fetch_allow_hosts=site.host)
+        url = site.url("/a", b"One").replace("http:", "https:")
+        assert codes(read(urls=url)) == ["tls_error"]
+        monkeypatch.setenv("SSL_CERT_FILE", str(certificate))
+        assert texts(read(urls=url)) == ["One"]
 
 
 def test_a_port_that_does_not_listen_fails_alone(read, configure):

@@ -5,6 +5,7 @@ from pikepdf import Dictionary, Encryption, Name
 from PIL import Image, ImageOps
 
 from ocr.formats.pdf.soundness import sound_lines
+from ocr.recognition.engine import Recognition
 from tests.drawing import encoded, page
 from tests.ocr.formats.samples import drawn, opened, placed, read, refusal, shown, texts, typeset
 from tests.ocr.layout.placing import line
@@ -187,3 +188,20 @@ def test_pages_are_read_from_many_threads_at_once():
 
     with ThreadPoolExecutor(8) as pool:
         assert list(pool.map(step, range(1, 61))) == [f"Page {n}" for n in range(1, 61)]
+
+
+def test_a_small_square_picture_beside_text_is_read(engine):
+    label = page("Lot 4471", "Keep cold", width=168)
+    (content,) = read(drawn(shown(SENTENCE) + placed(label, scale=0.6), image=label), engine)
+    assert content.text == f"{SENTENCE}\nLot 4471\nKeep cold"
+
+
+def test_an_illustration_that_resembles_a_character_adds_nothing():
+    class Doubtful:
+        fingerprint = "doubtful"
+
+        def recognise(self, image):
+            return Recognition((line("2", 0, 0).model_copy(update={"confidence": 0.85}),))
+
+    (content,) = read(drawn(shown(SENTENCE) + placed(PICTURE), image=PICTURE), Doubtful())
+    assert (content.text, content.source) == (SENTENCE, "text")
