@@ -96,6 +96,16 @@ def test_what_was_pushed_is_not_pushed_again_once_its_task_is_deleted(user):
             assert replay()["message"] == "This task was deleted."
 
 
+def test_each_stream_speaks_its_own_language(user):
+    with by_sse(user) as english:
+        user.headers["Accept-Language"] = "zh-CN"
+        with by_sse(user) as chinese:
+            work(user)
+            messages = english()["message"], chinese()["message"]
+    assert messages[0].endswith("queued.")
+    assert messages[1] == user.events()[0]["message"] != messages[0]
+
+
 def test_last_event_id_comes_before_the_query(user):
     work(user)
     with user.stream("GET", "/events/stream?after=0", headers={"Last-Event-ID": "2"}) as response:
