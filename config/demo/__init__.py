@@ -94,7 +94,7 @@ def _report(owner_id: int, task_id: UUID) -> Iterator[str]:
     if report := bus.output(owner_id, task_id, Document):
         yield f"{report.title}: {report.subject} (Writer: {report.writer})"
         for section in report.sections:
-            sentences = (line for line in section.text.splitlines() if "。" in line)
+            sentences = (line for line in section.text.splitlines() if "。" in line or "，" in line)
             yield f"{section.title}: {next(sentences, '…')}"
 
 

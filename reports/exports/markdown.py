@@ -12,10 +12,10 @@ MARKUP = re.compile(
     [\\`*_<|~&\#$]            # special anywhere
     | \[(?![\d–, ]+\]$)       # may open a link, unless it is a whole citation
     | ^[-+=>]                 # starts a list, a rule or a quotation
-    | (?<=\d)[.)](?=\s|$)     # after a number, may start a numbered list
     """,
     re.VERBOSE,
 )
+NUMBERED = re.compile(r"^(\d+)([.)])(?=\s|$)")
 
 
 def render(layout: Layout) -> bytes:
@@ -25,14 +25,14 @@ def render(layout: Layout) -> bytes:
 def _paragraphs(layout: Layout) -> Iterator[str]:
     document, say = layout.document, layout.say
     yield f"# {_escaped(document.title)}"
-    yield _escaped(document.subject)
+    yield _line(document.subject)
     details = ([_escaped(each.label), _passage(each, layout)] for each in document.details)
     yield _table(["", ""], details)
     yield from (_block(block, layout) for block in layout.blocks)
     if layout.numbers:
         yield f"## {say('sources')}"
     for file, places in layout.references():
-        yield _escaped(file)
+        yield _line(file)
         yield "\n".join(f"- {mark} {place}" for mark, place in places)
 
 
@@ -71,11 +71,16 @@ def _table(columns: list[str], rows: Iterable[list[str]]) -> str:
 
 
 def _passage(passage: Passage, layout: Layout) -> str:
-    return _escaped(passage.text) + _mark(passage.sources, layout)
+    return _line(passage.text) + _mark(passage.sources, layout)
 
 
 def _mark(sources: tuple[Source, ...], layout: Layout) -> str:
     return f" {layout.citation(sources)}" if sources else ""
+
+
+def _line(text: str) -> str:
+    """For text that starts a block, where a number would start a list."""
+    return NUMBERED.sub(r"\1\\\2", _escaped(text))
 
 
 def _escaped(text: str) -> str:

@@ -61,13 +61,14 @@ def view(note: Note, language: Language, link: Link | None = None) -> NoteView:
     """The lines for `link`. If it is unknown, or the note has nothing on it, those for all."""
     known = link if link in note.links else None
     links = [known] if known else note.links
+    causes, steps = (each if known else _by_link(each) for each in (note.causes, note.steps))
     controls = sorted(note.controls, key=lambda control: list(Stage).index(control.stage))
     return NoteView(
         name=note.name.read(language),
         about=note.about.read(language),
         link=known,
-        causes=tuple(line for _, line in _lines(note.causes, language, links)),
-        steps=tuple(line for _, line in _lines(note.steps, language, links)),
+        causes=tuple(line for _, line in _lines(causes, language, links)),
+        steps=tuple(line for _, line in _lines(steps, language, links)),
         controls=tuple(
             ControlPoint(stage=c.stage, stage_title=stage_title(c.stage, language), text=line)
             for c, line in _lines(controls, language, links)
@@ -91,6 +92,11 @@ def stage_title(stage: Stage, language: Language) -> str:
 @cache
 def all_notes() -> Sequence[Note]:
     return tuple(note for path in sorted(DATA.glob("*/_family.toml")) for note in _family(path))
+
+
+def _by_link(statements: Iterable[S]) -> list[S]:
+    """So that a reader finds the lines of their own link together."""
+    return sorted(statements, key=lambda each: min(map(list(Link).index, each.links)))
 
 
 def _lines(

@@ -164,3 +164,15 @@ def test_real_receipts_mostly_keep_their_total(shared_data):
         total = json.loads(fields.read_text())["total"].lstrip("RM$ ")
         kept.append(total in summary(text, Style.BULLET_POINTS))
     assert sum(kept) > len(kept) / 2
+
+
+def test_of_a_table_of_tests_a_failed_row_is_quoted_before_the_header_and_the_passed():
+    rows = [
+        "序号 检验项目 标准要求 检验结果 单项判定",
+        "1 溶剂残留量 不得检出 未检出 合格",
+        "2 铅 ≤1 3 不合格",
+    ]
+    text = "\n".join(["检验报告", "食品名称 花生油", "检验结论 铅项目不符合要求", *rows])
+    summary = write([FileText(name="scan", pages={1: text})], Style.BULLET_POINTS, "")
+    assert rows[2] in summary
+    assert not (rows[0] in summary and rows[1] in summary)
