@@ -3,6 +3,7 @@
 import hashlib
 import json
 import math
+import re
 from collections.abc import AsyncIterator, Iterable
 from datetime import datetime
 from http import HTTPStatus
@@ -24,6 +25,9 @@ from tasks.events import Failure, Idempotency, Problem, Status, TaskSnapshot
 
 T = TypeVar("T")
 M = TypeVar("M", bound=BaseModel)
+
+MOST_JSON_VALUES = 100_000  # each takes some twenty times the bytes that spell it
+_JSON_MARK = re.compile(rb'"(?:[^"\\]++|\\.)*+"?|[,\[{]', re.S)  # a string, or what leads a value
 
 IdempotencyKey = Annotated[
     str | None,
@@ -199,7 +203,15 @@ def invalid(faults: Iterable[tuple[Iterable[object], str]]) -> Problem:
 
 
 def parse_json(request: HttpRequest) -> Any:
-    """The request's body, within the limit on nesting."""
+    """The request's body, within the limits on nesting and on values."""
+    marks = _JSON_MARK.finditer(request.body)
+    if next(islice(marks, 3 * MOST_JSON_VALUES, None), None):  # a comma, a key and a string each
+        raise Problem(
+            "too_many_values",
+            "The JSON holds more than {limit} values. Send less at a time.",
+            limit=MOST_JSON_VALUES,
+            http_status=413,
+        )
     limit = settings.SCANWRIGHT.max_json_depth
     try:
         body = from_json(request.body, allow_inf_nan=False)

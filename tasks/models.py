@@ -240,7 +240,9 @@ class LogEntry(Row):
         indexes = [
             models.Index(
                 fields=["owner", "cursor"],
-                condition=models.Q(name__in=["task.completed", "task.failed", "task.cancelled"]),
+                condition=models.Q(name="task.completed")
+                | models.Q(name="task.failed")
+                | models.Q(name="task.cancelled"),
                 name="log_endings",
             )
         ]

@@ -32,3 +32,4 @@ class BatchText(Value, frozen=True):
     files: tuple[FileText, ...]
     unread_files: tuple[str, ...] = ()
     records: tuple[Record, ...] = ()
+    titles: dict[str, dict[str, str]] = {}  # by language, then by `doc_type` or `doc_type.key`

@@ -1,10 +1,12 @@
 """Read-only views of what events have recorded. Another owner's task does not exist here."""
 
 from collections.abc import Collection, Iterable
+from functools import reduce
+from operator import or_
 from typing import TypeVar
 from uuid import UUID
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from tasks import log, lookups
 from tasks.events import Outcome, Problem, Status, TaskEvent, TaskSnapshot, Value
@@ -79,9 +81,8 @@ def last_cursor(owner_id: int) -> int:
 
 
 def _entries(owner_id: int, kinds: Iterable[type[TaskEvent]]) -> QuerySet[LogEntry]:
-    entries = LogEntry.objects.filter(owner=owner_id)
-    names = [kind.name for kind in kinds]
-    return entries.filter(name__in=names) if names else entries
+    named = reduce(or_, (Q(name=kind.name) for kind in kinds), Q())  # spelt as the partial index is
+    return LogEntry.objects.filter(named, owner=owner_id)
 
 
 def to_outcomes(steps: QuerySet[Step]) -> dict[str, Outcome]:

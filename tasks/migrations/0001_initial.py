@@ -221,7 +221,10 @@ class Migration(migrations.Migration):
                 "indexes": [
                     models.Index(
                         condition=models.Q(
-                            ("name__in", ["task.completed", "task.failed", "task.cancelled"])
+                            ("name", "task.completed"),
+                            ("name", "task.failed"),
+                            ("name", "task.cancelled"),
+                            _connector="OR",
                         ),
                         fields=["owner", "cursor"],
                         name="log_endings",
