@@ -1,5 +1,7 @@
 import re
 
+import pytest
+from django.db import connection
 from django.template import Context, Template
 from django.test import RequestFactory
 
@@ -81,3 +83,20 @@ def test_a_page_follows_from_before_its_view_ran(owner, hand, settings):
     request.user = owner.user
     assert note_cursor(view)(request) == "0"
     assert "notifications.middleware.note_cursor" in settings.MIDDLEWARE
+
+
+def test_counting_reads_only_the_endings(owner):
+    """Every page counts, and one long PDF leaves thousands of other events."""
+    if connection.vendor != "sqlite":
+        pytest.skip("PostgreSQL plans by statistics, which an empty table lacks")
+    plans = []
+
+    def explain(execute, sql, values, *rest):
+        plans.extend(
+            connection.connection.execute(f"EXPLAIN QUERY PLAN {sql}".replace("%s", "?"), values)
+        )
+        return execute(sql, values, *rest)
+
+    with connection.execute_wrapper(explain):
+        inbox.unread(owner.id)
+    assert "log_endings" in str(plans)
