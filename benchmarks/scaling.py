@@ -13,8 +13,8 @@ from benchmarks.frame.table import Row
 from tests.provider import Provider
 from tests.server import Client, Worker
 
-TASKS = 96
-CALL_TIME = 1  # seconds
+TASKS = 64
+CALL_TIME = 2  # seconds
 THREADS = 4  # few, so that all the processes together stay waiting and not computing
 
 

@@ -1,14 +1,17 @@
 """Probes, metrics and logs of a running server."""
 
 import json
+import re
+import subprocess
+import sys
 
 import httpx
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
 from tests.provider import INPUT_TOKENS, Provider, Reply
-from tests.server import Server
-from tests.services.service import until
+from tests.server import ROOT, Server
+from tests.services.service import free_port, until
 
 TOKEN = "a-token-for-prometheus"
 
@@ -106,3 +109,14 @@ def test_a_json_log_leads_from_the_request_to_its_task(server):
 def test_an_odd_request_id_is_replaced(server):
     answered = server.api.get("/tasks", headers={"X-Request-ID": "two words"})
     assert answered.headers["X-Request-ID"].isalnum()
+
+
+def test_the_health_check_of_the_dockerfile_tells_a_live_server_from_none(server):
+    [command] = re.findall(r"^ +CMD (.*)", (ROOT / "deploy/Dockerfile").read_text(), re.M)
+    *_, code = json.loads(command)
+
+    def status(port):
+        check = [sys.executable, "-c", code.replace("8000", str(port))]
+        return subprocess.run(check, capture_output=True).returncode
+
+    assert (status(server.port), status(free_port())) == (0, 1)
