@@ -1,3 +1,6 @@
+from io import BytesIO
+
+import pikepdf
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -6,6 +9,7 @@ from ocr.page import Line, PageContent
 from ocr.pages import phrases
 from tests.browser.papers import DAMAGED, LICENCE, MARKUP, inspection_report
 from tests.browser.views.markup import form_of, text, texts
+from tests.reports.templates.samples import typeset
 from tests.tasks.toys import Hand
 
 TO_CHECK = "//*[@id='to-check']//label"
@@ -73,6 +77,17 @@ def test_a_finished_file_can_be_read_while_others_wait(reader, owner):
     assert (read, waiting) == ("report.txt 1 page", "later.png Processing")
     assert damaged.startswith("bad.png The file is damaged")
     assert form_of(page, "Food").xpath(".//textarea[@readonly]/text()") == ["花生酥"]
+
+
+def test_a_locked_pdf_is_retried_with_its_password(reader):
+    with pikepdf.open(BytesIO(typeset("The delivery arrives on Monday."))) as pdf:
+        pdf.save(locked := BytesIO(), encryption=pikepdf.Encryption(user="open", owner="open"))
+    page = reader.open(f"/batches/{reader.read({'locked.pdf': locked.getvalue()})}/")
+    retry = form_of(page, "Retry")
+    assert "password" in retry.fields
+    reader.submit(retry, password="open")
+    Hand().run()
+    assert "arrives on Monday" in text(reader.open(reader.address).get_element_by_id("text"))
 
 
 @pytest.mark.parametrize(("pages", "files"), [(1, 1), (500, 1), (1, 8)])
