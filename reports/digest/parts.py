@@ -42,6 +42,7 @@ class ListFields(BatchJob, frozen=True):
     kind: ClassVar[str] = "report.fields"
 
     records: tuple[Record, ...]
+    titles: dict[str, str]  # by `doc_type` or `doc_type.key`
 
     def gather(self, run: Run) -> Material:
         blocks = [block for record in self.records for block in self._record(record)]
@@ -59,18 +60,23 @@ class ListFields(BatchJob, frozen=True):
             for each in rivals
         ]
         if values:
-            yield Heading(text=f"{values[0][1].file} · {_spoken(record.doc_type)}")
+            yield Heading(
+                text=f"{values[0][1].file} · {self.titles.get(record.doc_type, record.doc_type)}"
+            )
             yield Table(
                 columns=(self.say("digest.columns.field"), self.say("digest.columns.value")),
                 rows=tuple(
-                    Row(cells=(_spoken(key), text), sources=self.cite(each.file, each.page))
+                    Row(
+                        cells=(self._title(record, key), text),
+                        sources=self.cite(each.file, each.page),
+                    )
                     for key, each, text in values
                 ),
             )
         if rows := [row for row in record.rows if row]:
-            yield self._table(rows)
+            yield self._table(record, rows)
 
-    def _table(self, rows: Sequence[Mapping[str, FieldValue]]) -> Table:
+    def _table(self, record: Record, rows: Sequence[Mapping[str, FieldValue]]) -> Table:
         keys = list(dict.fromkeys(key for row in rows for key in row))
 
         def line(row: Mapping[str, FieldValue]) -> Row:
@@ -78,11 +84,14 @@ class ListFields(BatchJob, frozen=True):
             cells = tuple(row[key].value if key in row else self.say("blank") for key in keys)
             return Row(cells=cells, sources=self.cite(first.file, first.page))
 
-        return Table(columns=tuple(map(_spoken, keys)), rows=tuple(map(line, rows)))
+        columns = tuple(self._title(record, key) for key in keys)
+        return Table(columns=columns, rows=tuple(map(line, rows)))
 
-
-def _spoken(key: str) -> str:
-    return key.replace("_", " ").capitalize()
+    def _title(self, record: Record, key: str) -> str:
+        """A cell in conflict has the key `rows.N.KEY`."""
+        *row, name = key.split(".")
+        title = self.titles.get(f"{record.doc_type}.{name}") or name.replace("_", " ").capitalize()
+        return self.say("digest.in_row", title=title, row=row[-1]) if row else title
 
 
 class ListFiles(PartJob, frozen=True):

@@ -84,7 +84,13 @@ class Documents(Topic):
             case "inventory", _:
                 yield ListFiles(brief=brief, part=inventory(batch.files, batch.unread_files, say))
             case "fields", _:
-                yield ListFields(brief=brief, given=given, batch_id=batch_id, records=batch.records)
+                yield ListFields(
+                    brief=brief,
+                    given=given,
+                    batch_id=batch_id,
+                    records=batch.records,
+                    titles=batch.titles.get(brief.language, {}),
+                )
             case "each_file", _ if batch.files:
                 for file in batch.files:
                     yield ReadFiles(brief=brief, label=file.name, batch_id=batch_id, files=(file,))

@@ -17,7 +17,7 @@ from tasks.events import Status
 @dataclass(frozen=True)
 class Archive:
     owner_id: int
-    newest: int  # the last completed import; one that starts later is in neither field
+    newest: int  # of the imports that count; one that starts later is in neither field
     left_out: tuple[int, ...]
 
     @classmethod
@@ -29,21 +29,24 @@ class Archive:
         }
         tasks = bus.snapshots(owner_id, list(wanted)).values()
         counted = {wanted[task.id] for task in tasks if task.status is Status.COMPLETED}
-        newest = max(counted, default=0)
-        left_out = (i.pk for i in imports if i.pk < newest and i.pk not in counted)
-        return cls(owner_id, newest, tuple(left_out))
+        left_out = (each.pk for each in imports if each.pk not in counted)
+        return cls(owner_id, max(counted, default=0), tuple(left_out))
 
     def records(self) -> QuerySet[Record]:
         return Record.objects.filter(self.counts(), owner=self.owner_id)
 
     def counts(self, path: str = "") -> Q:
         """Whether one of the owner's records counts. `path` leads to it from another model."""
-        held = self.sources().filter(record=OuterRef(f"{path}pk"))
-        return self._completed(f"{path}origin") | Q(Exists(held))
+        by_origin = self._counted(f"{path}origin")
+        if not self.left_out:
+            return by_origin
+        # An import that is left out may have brought a record which one that counts holds too.
+        return by_origin | Q(Exists(self.sources().filter(record=OuterRef(f"{path}pk"))))
 
     def sources(self) -> QuerySet[Source]:
         """To be narrowed to some of the owner's records."""
-        return Source.objects.filter(self._completed("upload_id"))
+        return Source.objects.filter(self._counted("upload_id"))
 
-    def _completed(self, field: str) -> Q:
-        return Q(**{f"{field}__lte": self.newest}) & ~Q(**{f"{field}__in": self.left_out})
+    def _counted(self, field: str) -> Q:
+        begun = Q(**{f"{field}__lte": self.newest})
+        return begun & ~Q(**{f"{field}__in": self.left_out}) if self.left_out else begun
