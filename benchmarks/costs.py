@@ -1,6 +1,5 @@
 """What one page costs each part of a cluster, from which docs/deployment.md sizes a large one."""
 
-import time
 from collections.abc import Iterator
 from contextlib import ExitStack, suppress
 from pathlib import Path
@@ -16,7 +15,6 @@ from benchmarks.frame.table import Row
 from tests.server import Worker
 
 BATCH = 10  # files of one page each, for which the work around recognition weighs most
-IDLE = 5  # seconds; what the processes use while idle is taken off
 CPU = "CPU ms"
 COUNTERS = {
     ("steps", "steps"): "SELECT COUNT(*) FROM tasks_step",
@@ -50,15 +48,12 @@ def used(cluster: Cluster) -> Costs:
 
 
 def per_page(cluster: Cluster, paths: list[Path], user: str) -> Costs:
+    """The processes' regular rounds are counted too, so at a high rate a page costs less."""
     api = newcomer(cluster.web_nodes[0], user)
-    rested = used(cluster)
-    time.sleep(IDLE)
-    before, began = used(cluster), time.monotonic()
+    before = used(cluster)
     for start in range(0, len(paths), BATCH):
         read(api, files=uploads(paths[start : start + BATCH]))
-    after, idles = used(cluster), (time.monotonic() - began) / IDLE
-    idle = {key: (before[key] - rested[key]) * idles * (key[1] == CPU) for key in after}
-    return {key: (after[key] - before[key] - idle[key]) / len(paths) for key in after}
+    return {key: (after - before[key]) / len(paths) for key, after in used(cluster).items()}
 
 
 def rows(run: Run) -> Iterator[Row]:

@@ -2,7 +2,7 @@
 
 import json
 import signal
-from datetime import datetime, timedelta
+from datetime import datetime
 from uuid import uuid4
 
 import httpx
@@ -16,6 +16,12 @@ from tests.server import Client, Worker
 from tests.services.service import until
 
 pytestmark = pytest.mark.timeout(240)
+
+AN_HOUR_BEHIND = """
+from datetime import UTC, datetime, timedelta
+from django.utils import timezone
+timezone.now = lambda: datetime.now(UTC) - timedelta(hours=1)
+"""
 
 
 @pytest.fixture(scope="module")
@@ -99,9 +105,13 @@ def test_work_and_events_go_on_without_redis(cluster, api):
         until(lambda: redis.pubsub_numpat() == 5)  # Celery's, one for each pool
 
 
-def test_a_step_moves_within_30_seconds_from_a_machine_that_vanishes(cluster, api, provider):
-    """Frozen, it holds its connections open, and later comes back with a stale answer."""
+def test_a_step_moves_within_30_seconds_from_a_machine_that_vanishes(
+    cluster, api, provider, tmp_path
+):
+    """Frozen, it later comes back with a stale answer. Its successor has a wrong clock."""
     frozen, spare = cluster.workers[1], cluster.machine(Worker, "--pools", "ai")
+    (tmp_path / "sitecustomize.py").write_text(AN_HOUR_BEHIND)
+    spare.environment["PYTHONPATH"] += f":{tmp_path}"
     seen = len(provider.calls)
     provider.script(Reply(hold=True, text="A stale answer."))
     accepted = summary(api)
@@ -115,7 +125,7 @@ def test_a_step_moves_within_30_seconds_from_a_machine_that_vanishes(cluster, ap
         provider.release()
         frozen.process.send_signal(signal.SIGCONT)
         spare.process.terminate()
-    assert datetime.fromisoformat(task["completed_at"]) - vanished < timedelta(seconds=30)
+    assert 0 < (datetime.fromisoformat(task["completed_at"]) - vanished).total_seconds() < 30
     assert spare.process.wait(60) == 0
     assert api.wait(summary(api))["status"] == "completed"
     assert "stale" not in api.get(f"/summaries/{task['id']}").json()["text"]
