@@ -9,7 +9,6 @@ import psutil
 
 from benchmarks.chaos.cluster import Cluster, required
 from benchmarks.frame.batches import newcomer, read, uploads
-from benchmarks.frame.pages import labelled
 from benchmarks.frame.run import Run
 from benchmarks.frame.table import Row
 from tests.server import Worker
@@ -57,7 +56,7 @@ def per_page(cluster: Cluster, paths: list[Path], user: str) -> Costs:
 
 
 def rows(run: Run) -> Iterator[Row]:
-    paths = [scan.path for scan in labelled(run.folder("pages"))]
+    paths = sorted(p for p in run.folder("pages").iterdir() if p.suffix in (".png", ".jpg"))
     with required(), TemporaryDirectory() as folder, ExitStack() as stack:
         cluster = Cluster(Path(folder), web_nodes=1, workers=0)
         stack.callback(cluster.stop)
