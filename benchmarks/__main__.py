@@ -19,7 +19,13 @@ NAMES = (
     *("ocr", "searchable", "latency", "downloads", "startup", "engine", "streams", "admin"),
     *("text_layer", "fields", "search", "reports", "inspections", "scaling"),
 )
-LONG = ("recognition", "breadth", "endurance", "chaos")  # these run only when they are named
+LONG = (
+    "recognition",
+    "breadth",
+    "endurance",
+    "costs",
+    "chaos",
+)  # these run only when they are named
 
 
 def main() -> None:

@@ -13,7 +13,7 @@ import numpy as np
 from ocr.recognition.runtime import Network
 from tasks.events import Problem
 
-REVISION = 1  # raise it when `rewrite` would write something else
+REVISION = 2  # raise it when `rewrite` would write something else
 PROJECT = Path(__file__).parents[2]
 
 

@@ -20,6 +20,10 @@ class Cores:
         self._lock = Lock()
         self._helpers = ThreadPoolExecutor(count, "ocr-helper")
 
+    @property
+    def idle(self) -> bool:
+        return not self._busy
+
     @contextmanager
     def occupied(self) -> Iterator[None]:
         """Count the calling thread. It never waits: a helper makes way after its current item."""

@@ -12,8 +12,11 @@ from PIL.Image import Image, Resampling
 from ocr.recognition.cores import Cores
 from ocr.recognition.runtime import Array, Network
 
-TILE = 704  # the longest side that the network is given, less margins; it bounds the memory
+TILE_AREA = 460_000  # the most that the network is given, less margins; it bounds the memory
+TILE_WIDTH = 1150  # tiles are wide, so that few lines are cut
 MARGIN = 32  # what a tile sees of its neighbours
+PAPER_GRAIN = 15  # neighbouring pixels of blank paper differ by no more
+ROOM = 32  # the paper that is kept on each side of ink
 STRIDE = 32  # the network takes sides that are multiples of this
 STRIP = 128  # a narrower image may be cut tight to its text, which the network needs room around
 EDGE_HEAT, MEAN_HEAT = 0.2 * 255, 0.4 * 255
@@ -48,16 +51,23 @@ class Detector:
         self._cores.map(lambda tile: self._warm(heat, tile, image), _tiles(wanted))
         return heat
 
+    def rest(self) -> None:
+        self._network.shrink()
+
     def _warm(self, heat: Array, tile: Area, image: Image) -> None:
         height, width = heat.shape
         seen = tile.grown(MARGIN, width, height)
         pixels = _scaled(image, seen, width, height)
-        if pixels.min() == pixels.max():
+        rows, columns = _near_ink(pixels)
+        if not rows.any():
             return
         frame = STRIDE // 2 if min(heat.shape) < STRIP else 0
-        found = self._network(as_input(_padded(pixels, frame)))[0, 0, frame:, frame:]
+        squeezed = pixels[rows].compress(columns, axis=1)
+        output = self._network(as_input(_padded(squeezed, frame)))[0, 0, frame:, frame:]
+        found = np.zeros(pixels.shape[:2], np.uint8)
+        found[np.ix_(rows, columns)] = output[: rows.sum(), : columns.sum()] * 255
         own = Area(*np.subtract(tile, [seen.left, seen.top] * 2))
-        tile.of(heat)[:] = own.of(found) * 255
+        tile.of(heat)[:] = own.of(found)
 
 
 def as_input(pixels: Array) -> Array:
@@ -87,14 +97,31 @@ def _mean_heat(heat: Array, contour: Array) -> float:
 
 def _tiles(wanted: Array) -> Iterator[Area]:
     """Near-equal parts of the mask, each cut down to what is wanted of it."""
+    across = math.ceil(wanted.shape[1] / TILE_WIDTH)
+    down = math.ceil(wanted.size / across / TILE_AREA)
     rows, columns = (
-        pairwise(np.linspace(0, side, math.ceil(side / TILE) + 1, dtype=int).tolist())
-        for side in wanted.shape
+        pairwise(np.linspace(0, side, parts + 1, dtype=int).tolist())
+        for side, parts in zip(wanted.shape, (down, across), strict=True)
     )
     for (top, bottom), (left, right) in product(rows, columns):
         x, y, width, height = cv2.boundingRect(wanted[top:bottom, left:right])
         if width:
             yield Area(left + x, top + y, left + x + width, top + y + height)
+
+
+def _near_ink(pixels: Array) -> tuple[Array, Array]:
+    """Which rows and columns the network must see. It takes as long over paper as over print."""
+    contrast = cv2.morphologyEx(pixels, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
+    paper = min(PAPER_GRAIN, contrast.max() // 4)  # on a very pale scan, ink differs by less
+    by_row, by_column = contrast.reshape(len(pixels), -1).max(axis=1), contrast.max(axis=0).max(1)
+    inked = by_column > paper
+    # A gap between columns stays whole, or the network would join the lines on its two sides.
+    spanned = np.maximum.accumulate(inked) & np.maximum.accumulate(inked[::-1])[::-1]
+    return _with_room(by_row > paper), _with_room(spanned)
+
+
+def _with_room(inked: Array) -> Array:
+    return np.convolve(inked, np.ones(2 * ROOM + 1))[ROOM : ROOM + len(inked)] > 0
 
 
 def _padded(pixels: Array, frame: int) -> Array:

@@ -43,7 +43,8 @@ def best_glance(image: Image, box: Array, reader: Reader) -> Reading:
         turns = [2] if best.confidence < LEGIBLE else []
     for quarters in turns:
         other = reader.glance(image, boxes.turned(box, quarters))
-        if other.confidence >= LEGIBLE and other.worth > best.worth:
+        # One character shows no direction: upside down, a 7 is a good L, and a 6 a perfect 9.
+        if len(other.text) > 1 and other.confidence >= LEGIBLE and other.worth > best.worth:
             best = other
     return best
 

@@ -16,6 +16,7 @@ from ocr.recognition.cache import ModelCache
 from ocr.recognition.cores import Cores
 from ocr.recognition.detector import Detector
 from ocr.recognition.engine import Recognition
+from ocr.recognition.heap import trim_heap
 from ocr.recognition.models import characters, dictionaries, locate
 from ocr.recognition.orientation import best_glance, page_angle, quarter_turns
 from ocr.recognition.reader import Reader
@@ -23,7 +24,7 @@ from ocr.recognition.reading import LEAST_CONFIDENCE, Reading, merged
 from ocr.recognition.runtime import Array, Device, Network, require
 from ocr.recognition.survey import Survey
 
-REVISION = 1  # raise it when the same models would give another result
+REVISION = 2  # raise it when the same models would give another result
 LITTLE_TEXT = 120  # in line heights: a shorter page has too little time to save by glancing
 SMALLEST_PRINT = 5  # in pixels
 UNDO = {1: Transpose.ROTATE_90, 2: Transpose.ROTATE_180, 3: Transpose.ROTATE_270}
@@ -54,6 +55,9 @@ class PaddleEngine:
             return Recognition(())
         with self._cores.occupied():
             readings = self._read_page(image, may_be_turned=True)
+        if self._cores.idle:
+            self._detector.rest()
+        trim_heap()
         lines = tuple(_line(reading, image) for reading in readings)
         return Recognition(lines, page_angle([reading.box for reading in readings]))
 

@@ -1,6 +1,7 @@
 """Reads the text in one box: at a glance first, and in full where the glance leaves doubt."""
 
 from collections.abc import Iterable
+from itertools import pairwise
 
 import cv2
 import numpy as np
@@ -18,6 +19,7 @@ FRAME = 8  # the network names one character, or none, for this many columns
 WINDOW, OVERLAP = 200, 24  # in frames: a longer line is read in parts, which bounds the memory
 SURE_MEAN = 0.95
 ROOM_FOR_LETTERS, ROOM_FOR_DIGITS = 0.75, 0.5  # the most characters per frame
+FAINT_SPACE = 1.5  # how far the log of a space's odds may trail
 GLANCE_HANDICAP = 0.03  # a glance loses no confidence for a thin letter that it skips
 
 
@@ -28,6 +30,8 @@ class Reader:
         classes = network(as_input(np.zeros((self._heights[0], 64, 3), np.uint8))).shape[-1]
         self.characters = _alphabet(dictionaries, classes)
         self._demands = np.array([_demand(character) for character in self.characters])
+        self._printed = np.array([bool(character.strip()) for character in self.characters])
+        self._latin = np.array([c.isascii() and c.isalnum() for c in self.characters])
         self._digits = np.strings.isdigit(self.characters)
 
     def glance(self, image: Image, box: Array) -> Reading:
@@ -42,20 +46,19 @@ class Reader:
     def _read(self, image: Image, box: Array, height: int) -> Reading:
         labels, odds = self._frames(_strip(image, box, height))
         starts = (labels != 0) & (np.diff(labels, prepend=0) != 0)
-        text = "".join(self.characters[label] for label in labels[starts]).strip()
-        if not text:
+        text = "".join(self.characters[label] for label in labels[starts])
+        if not (text := " ".join(text.split())):
             return Reading(box)
-        return Reading(box, text, float(odds[starts].mean()), self._is_sure(labels, odds, starts))
+        confidence = float(odds[starts & self._printed[labels]].mean())
+        sure = confidence >= SURE_MEAN and self._is_sure(labels, odds, starts)
+        return Reading(box, text, confidence, sure)
 
     def _is_sure(self, labels: Array, odds: Array, starts: Array) -> bool:
         """Equal neighbours need an empty frame between them. Without room for it, 111 reads 11."""
         digits = self._digits[labels]
         room = ROOM_FOR_DIGITS if (digits & ~starts).any() else ROOM_FOR_LETTERS
-        return bool(
-            starts.mean() <= room
-            and odds[starts].mean() >= SURE_MEAN
-            and (odds >= self._demands[labels])[starts | digits].all()
-        )
+        likely = (odds >= self._demands[labels])[starts | digits]
+        return bool(starts.mean() <= room and likely.all())
 
     def _frames(self, strip: Array) -> tuple[Array, Array]:
         """The likeliest label of each frame, and its probability."""
@@ -70,12 +73,23 @@ class Reader:
     def _window(self, strip: Array, start: int) -> tuple[Array, Array]:
         scores = self._network(as_input(strip[:, start * FRAME : (start + WINDOW) * FRAME]))[0]
         labels = scores.argmax(axis=1)
-        # A softmax over only the scores near the best: the rest would add nothing but time.
-        sums = [
-            np.exp(row[row > row[n] - 10] - row[n]).sum()
-            for row, n in zip(scores, labels, strict=True)
-        ]
-        return labels, 1 / np.array(sums)
+        if self.characters[scores.shape[1] - 1] == " ":
+            self._restore_spaces(labels, scores[:, -1] > scores[:, 0] - FAINT_SPACE)
+        odds = np.ones(len(labels))
+        for frame in np.flatnonzero(self._printed[labels]):
+            odds[frame] = _probability(scores[frame], labels[frame])
+        return labels, odds
+
+    def _restore_spaces(self, labels: Array, plausible: Array) -> None:
+        """A narrow gap between two Latin words is often outvoted by "no character"."""
+        for left, right in pairwise(np.flatnonzero(labels)):
+            if self._latin[labels[[left, right]]].all() and plausible[left + 1 : right].any():
+                labels[left + 1] = len(self.characters) - 1
+
+
+def _probability(scores: Array, best: int) -> float:
+    """A softmax over only the scores near the best: the rest would add nothing but time."""
+    return float(1 / np.exp(scores[scores > scores[best] - 10] - scores[best]).sum())
 
 
 def as_input(pixels: Array) -> Array:
@@ -87,9 +101,7 @@ def _demand(character: str) -> float:
     """How likely a character must be for a glance at it to be enough."""
     if "À" <= character <= "ɏ":  # at a glance, a tail from the line above passes for an accent
         return 0.99
-    if character.isdigit():
-        return 0.8
-    return 0.0 if character.isspace() else 0.6
+    return 0.8 if character.isdigit() else 0.6
 
 
 def _heights(declared: int | str | None) -> tuple[int, ...]:

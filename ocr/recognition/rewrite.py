@@ -55,6 +55,9 @@ def _quantise_convolutions(graph: Graph, role: str, bits: int, scratch: Path) ->
         nodes = graph.stem()
         batches = map(reader.as_input, _samples(height=48, count=16))
     model = graph.model()
+    for opset in model.opset_import:
+        if not opset.domain and opset.version == 11:
+            opset.version = 12  # the same operators, but MaxPool takes bytes
     feeds = ({model.graph.input[0].name: batch} for batch in batches)
 
     class Feeds(quantization.CalibrationDataReader):  # type: ignore[misc]

@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 from typing import Any, Literal
 
+import numpy as np
 from numpy.typing import NDArray
 
 from tasks.events import Problem
@@ -34,6 +35,15 @@ class Network:
     def __call__(self, batch: Array) -> Array:
         output: Array = self._session.run(None, {self._input.name: batch})[0]
         return output
+
+    def shrink(self) -> None:
+        """Free the working memory, which otherwise stays at the most that runs ever needed."""
+        options = onnxruntime.RunOptions()  # only a run can do it, so this is a tiny one
+        options.add_run_config_entry("memory.enable_memory_arena_shrinkage", "cpu:0")
+        shape = (
+            side if isinstance(side, int) and side > 0 else 32 for side in self.input_shape[1:]
+        )
+        self._session.run(None, {self._input.name: np.zeros((1, *shape), np.float32)}, options)
 
 
 def require(device: Device) -> None:

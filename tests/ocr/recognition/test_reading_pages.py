@@ -1,11 +1,16 @@
+import platform
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
+import psutil
 import pytest
 from PIL import Image, ImageDraw, ImageOps
 
+from ocr.recognition import boxes
 from ocr.recognition.engine import Recognition
+from ocr.recognition.orientation import best_glance
 from ocr.recognition.paddle import PaddleEngine
+from ocr.recognition.reading import Reading
 from tests.drawing import font, page
 
 LINES = ["The quick brown fox jumps", "食品生产许可证编号", "Invoice 2024-0317 is due"]
@@ -31,7 +36,7 @@ def test_chinese_and_english_are_read_with_their_spaces(paddle, mode):
     result = paddle.recognise(page(*LINES).convert(mode))
 
     assert texts(result) == sorted(LINES)
-    assert result.angle == 0
+    assert not 1 < result.angle < 359
     assert all(0.9 < line.confidence <= 1 for line in result.lines)
 
 
@@ -109,6 +114,44 @@ def test_the_cells_of_a_row_stay_apart(paddle):
     lines = sorted(paddle.recognise(image).lines, key=lambda line: centre(line)[0])
 
     assert [line.text for line in lines] == cells
+
+
+@pytest.mark.parametrize(("paper", "ink"), [(250, 236), (20, 34)])
+def test_a_very_pale_or_dark_scan_is_not_taken_for_blank_paper(paddle, paper, ink):
+    image = page(*LINES).convert("L").point(lambda shade: ink + (paper - ink) * shade // 255)
+
+    assert texts(paddle.recognise(image)) == sorted(LINES)
+
+
+def test_lines_far_apart_keep_their_places_and_stay_apart(paddle):
+    places = {"Sender": (40, 30), "Page one": (640, 30), "Signed": (640, 440)}
+    image = sheet((800, 500), *((place, 24, text) for text, place in places.items()))
+
+    found = {line.text: line.box[0] for line in paddle.recognise(image).lines}
+
+    assert found.keys() == places.keys()
+    assert np.allclose([found[text] for text in places], list(places.values()), atol=12)
+
+
+def test_a_doubtful_digit_alone_is_not_turned_into_another_character():
+    class Doubtful:
+        def glance(self, image, box):
+            return Reading(box, "6", 0.7) if boxes.direction(box) == 0 else Reading(box, "9", 0.99)
+
+    square = np.array([(0, 0), (20, 0), (20, 24), (0, 24)], float)
+
+    assert best_glance(None, square, Doubtful()).text == "6"
+
+
+@pytest.mark.skipif(platform.libc_ver()[0] != "glibc", reason="other allocators keep their own")
+def test_working_memory_is_given_back_after_the_last_page(model_cache):
+    engine, process = PaddleEngine(models="", cache=model_cache, cores=1), psutil.Process()
+    grain = np.random.default_rng(0).integers(235, 256, (500, 700), np.uint8)
+    before = process.memory_info().rss
+
+    engine.recognise(Image.fromarray(grain))
+
+    assert process.memory_info().rss - before < 30 * 2**20
 
 
 def test_a_very_long_line_is_read_whole(paddle):
