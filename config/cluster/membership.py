@@ -35,8 +35,23 @@ def one_at_a_time() -> Iterator[None]:
 
 
 def verify() -> None:
-    _verify_neighbours()
+    """Raise `Problem` if this process would lose or garble work as it is set up."""
+    if connection.vendor == "postgresql":
+        _verify_encoding()
+        _verify_neighbours()
     _verify_files()
+
+
+def _verify_encoding() -> None:
+    """In any other, text outside it would fail, and only once somebody sends some."""
+    with connection.cursor() as cursor:
+        [encoding] = cursor.execute("SHOW server_encoding").fetchone()
+    if encoding != "UTF8":
+        raise Problem(
+            "database_encoding",
+            "The database is in {encoding}. Create it with ENCODING 'UTF8' TEMPLATE template0.",
+            encoding=encoding,
+        )
 
 
 def _verify_neighbours() -> None:
@@ -44,8 +59,6 @@ def _verify_neighbours() -> None:
 
     Each names its connections after its key and its storage, and the oldest connection decides.
     """
-    if connection.vendor == "sqlite":
-        return
     with connection.cursor() as cursor:
         cursor.execute(
             "SELECT application_name FROM pg_stat_activity WHERE datname = current_database() "

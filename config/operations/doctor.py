@@ -70,8 +70,6 @@ def _reach_postgres() -> str:
     try:  # directly, since the pool would report only that it waited in vain
         with psycopg.connect(**connection.get_connection_params()) as direct:
             info = direct.info
-            if info.parameter_status("server_encoding") != "UTF8":
-                raise Fault(f"{info.dbname} is not in UTF-8", "Create it with ENCODING 'UTF8'.")
             return f"PostgreSQL {info.server_version // 10_000} on {info.host}:{info.port}"
     except psycopg.Error as error:
         raise Fault(error, "Start PostgreSQL, or correct SCANWRIGHT_DATABASE_URL.") from error
