@@ -27,6 +27,7 @@ def batch_output(owner_id: int, batch_id: UUID) -> Output:
         ),
         unread_files=tuple(file.document.name for file in contents.files if not file.is_read),
         records=tuple(map(_record, contents.records)),
+        titles=_titles({record.doc_type for record in contents.records}),
     )
     result = jobs.BatchResult(
         files=len(contents.files),
@@ -63,6 +64,16 @@ def move_corrections(document: Document, before: Sequence[Extraction]) -> None:
             place = corrections.moved(row.value.place, before, after)
             row.stored["place"] = place.model_dump()
             row.save(update_fields=["stored"])
+
+
+def _titles(keys: set[str]) -> dict[str, dict[str, str]]:
+    titles = {}
+    for key, doc_type in resources.document_types().items():
+        if key in keys:
+            terms = {**doc_type.columns, **doc_type.fields}
+            titles[key] = doc_type.title
+            titles |= {f"{key}.{name}": term.title for name, term in terms.items()}
+    return {code: {key: title(code) for key, title in titles.items()} for code in ("zh", "en")}
 
 
 def _record(record: MergedRecord) -> Record:
