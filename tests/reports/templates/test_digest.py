@@ -39,6 +39,15 @@ def test_the_built_in_writer_quotes_each_file_and_cites_the_page(digest, owner):
     assert re.search(r"lease\.pdf\[\d\]page1\[\d\]page2", shown(pdf, "pdf"))
 
 
+def test_fields_have_their_titles_in_the_language_of_the_report(digest):
+    scan = "检验报告\n报告编号：A123\n食品名称：花生酥\n被抽样单位：示例超市\n检验结论：合格"
+
+    text = sections(digest({"scan.txt": scan.encode()}))["fields"]["text"]
+
+    assert "scan.txt · 检验报告" in text
+    assert "被抽样单位 | 示例超市" in text
+
+
 def test_a_partial_batch_says_what_it_lacks(digest):
     report = digest({"memo.txt": MEMO, "broken.pdf": b"%PDF-1.7 broken", "blank.pdf": typeset("")})
 
