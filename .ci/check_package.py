@@ -36,7 +36,7 @@ def install(folder: Path, python: str, from_git: bool, pinned: bool) -> str:
     if not from_git:  # by way of the source archive, so that is checked too
         run(sys.executable, "-m", "build", "--quiet", "--outdir", folder, ROOT)
         [source] = (wheel.as_uri() for wheel in folder.glob("*.whl"))
-    run(python, "-m", "venv", folder / "venv")
+    run(python, "-m", "venv", "--upgrade-deps", folder / "venv")  # an old pip hides licences
     pins = ["--constraint", ROOT / "constraints.txt"] * pinned
     run(folder / "venv/bin/pip", "install", "--quiet", "--no-compile", *pins, source)
     return source

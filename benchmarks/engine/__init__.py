@@ -9,12 +9,11 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from uuid import uuid4
 
-from tests.services.redis import Redis
-
 from benchmarks.frame import peers
 from benchmarks.frame.run import Run, Unavailable
 from benchmarks.frame.table import Row
 from tests.services.postgres import Postgres
+from tests.services.redis import Redis
 from tests.services.service import Missing
 
 CELERY = ("celery[redis]==5.7.0", "django-celery-results", "dj-database-url", "psycopg[binary]")

@@ -1,4 +1,3 @@
-
 from tests.server import Server
 
 

@@ -1,0 +1,44 @@
+"""What any release stored opens whole in this one. The folders here are never edited."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from tests.server import Client, Server
+
+RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/backup.zip"))
+EXPORTS = {"ocr": ("/ocr/batches", "xlsx", "pdf"), "report": ("/reports", "docx", "pdf")}
+
+
+def as_far_as(now, then):
+    """A later version may add members to an answer, and word a message anew."""
+    if isinstance(now, dict) and isinstance(then, dict):
+        kept = {key: as_far_as(now[key], then[key]) for key in then.keys() & now.keys()}
+        return kept | {key: then[key] for key in kept.keys() & {"message"}}
+    if isinstance(now, list) and isinstance(then, list) and len(now) == len(then):
+        return list(map(as_far_as, now, then))
+    return now
+
+
+def test_there_is_an_installation_to_open():
+    assert RELEASES
+
+
+@pytest.mark.parametrize("release", RELEASES, ids=lambda path: path.name)
+def test_it_shows_what_it_showed_and_finishes_what_it_had_queued(release, tmp_path):
+    facts = json.loads((release / "facts.json").read_text())
+    server = Server(tmp_path / "home", arguments=["--no-workers"], database_url="")
+    server.run("restore", release / "backup.zip")
+    with server:
+        api = Client(server, facts["token"])
+        for path, then in facts["answers"].items():
+            assert as_far_as(api.get(path).json(), then) == then, path
+        for task in api.get("/tasks", params={"status": "completed"}).json()["items"]:
+            prefix, *formats = EXPORTS.get(task["kind"], [""])
+            for name in formats:
+                export = api.get(f"{prefix}/{task['id']}/export", params={"format": name})
+                assert export.content.startswith((b"PK", b"%PDF")), export.text
+    server.arguments = []
+    with server:
+        assert api.wait(facts["queued"])["status"] == "completed", server.output
