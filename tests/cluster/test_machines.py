@@ -2,6 +2,7 @@
 
 import json
 import signal
+from collections import Counter
 from datetime import datetime
 from uuid import uuid4
 
@@ -63,10 +64,11 @@ def heard_until_end(socket, task_id):
     return types
 
 
-def pools_run_by(server):
+def attempts_ended_by(server):
+    """By pool. Whoever takes back a dead worker's step counts that attempt too."""
     response = httpx.get(f"{server.url}/metrics", headers={"Authorization": "Bearer t"})
     lines = (line for line in response.text.splitlines() if "wait_seconds_count" in line)
-    return {line.split('"')[1] for line in lines}
+    return Counter({line.split('"')[1]: float(line.split()[-1]) for line in lines})
 
 
 def test_a_scan_sent_to_one_node_is_read_by_a_worker_and_heard_on_the_other(cluster, api):
@@ -83,9 +85,14 @@ def test_a_scan_sent_to_one_node_is_read_by_a_worker_and_heard_on_the_other(clus
 
 
 def test_each_worker_serves_only_its_pools(cluster, api):
+    reader, writer = cluster.workers
+    before = {server: attempts_ended_by(server) for server in (reader, writer, *cluster.web_nodes)}
+
+    def pools_run_by(server):
+        return set(attempts_ended_by(server) - before[server])
+
     for accepted in (summary(api), scan(api, "Mill receipt")):
         assert api.wait(accepted)["status"] == "completed"
-    reader, writer = cluster.workers
     assert until(lambda: pools_run_by(writer)) == {"ai"}
     assert "ocr" in pools_run_by(reader)
     assert "ai" not in pools_run_by(reader)
