@@ -33,7 +33,7 @@ class _Content(Value, frozen=True, from_attributes=True):
 
 
 def to_entry(event: TaskEvent) -> LogEntry:
-    return LogEntry(
+    return LogEntry.new(
         owner_id=event.owner_id,
         cursor=event.cursor,
         name=event.name,

@@ -7,10 +7,12 @@ from typing import Any, Generic, ParamSpec, TypeVar
 from uuid import UUID
 
 from django.db import DEFAULT_DB_ALIAS, connections
-from django.db.models import BigIntegerField, Expression, Model, QuerySet, UUIDField
+from django.db.models import BigIntegerField, Expression, QuerySet, UUIDField
+
+from tasks.statements.writing import Row
 
 P = ParamSpec("P")
-M = TypeVar("M", bound=Model)
+M = TypeVar("M", bound=Row)
 
 
 class _Argument(Expression):
@@ -42,7 +44,7 @@ class Prepared(Generic[P, M]):
             for position, column, convert in converters:
                 if row[position] is not None:
                     row[position] = convert(row[position], column, connection)
-        return [model.from_db(DEFAULT_DB_ALIAS, names, row) for row in rows]
+        return [model.loaded(dict(zip(names, row, strict=True))) for row in rows]
 
     def first(self, *args: P.args, **kwargs: P.kwargs) -> M | None:
         return next(iter(self(*args, **kwargs)), None)
@@ -55,8 +57,6 @@ class Prepared(Generic[P, M]):
         sql, slots = self._statement
         values = [
             slot.output_field.get_db_prep_value(arguments[slot.position], connection)
-            if isinstance(slot, _Argument)
-            else slot
             for slot in slots
         ]
         with connection.cursor() as cursor:
@@ -69,8 +69,12 @@ class Prepared(Generic[P, M]):
         return self._build(*(_Argument(n, p.annotation) for n, p in enumerate(parameters)))
 
     @cached_property
-    def _statement(self) -> tuple[str, Sequence[Any]]:
-        return self._queryset.query.clone().sql_with_params()
+    def _statement(self) -> tuple[str, list[_Argument]]:
+        """Constants are spelt out. Where one decides on a partial index, SQLite would plan anew."""
+        sql, slots = self._queryset.query.clone().sql_with_params()
+        literal = connections[DEFAULT_DB_ALIAS].schema_editor().quote_value
+        spelt = tuple("%s" if isinstance(slot, _Argument) else literal(slot) for slot in slots)
+        return sql % spelt, [slot for slot in slots if isinstance(slot, _Argument)]
 
     @cached_property
     def _shape(self) -> tuple[type[M], list[str], list[tuple[int, Any, Callable[..., Any]]]]:

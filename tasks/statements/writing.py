@@ -6,6 +6,7 @@ from typing import Any, Self
 
 from django.db import DEFAULT_DB_ALIAS, connections, models
 from django.db.backends.base.base import BaseDatabaseWrapper
+from django.db.models.base import ModelState
 
 _AS_THEY_ARE = {type(None), bool, int, float, str}
 
@@ -24,8 +25,28 @@ class Row(models.Model):
         row._stored = vars(row).copy()
         return row
 
+    @classmethod
+    def new(cls, **values: Any) -> Self:
+        """As the constructor, but it takes foreign keys by their ids only."""
+        if unknown := values.keys() - _defaults(cls).keys():
+            raise TypeError(f"{cls.__name__} has no field {unknown}.")
+        return cls._of(_defaults(cls) | values)
+
+    @classmethod
+    def loaded(cls, values: dict[str, Any]) -> Self:
+        """As `from_db`, with a value for every field."""
+        row = cls._of(values)
+        row._state.adding, row._state.db, row._stored = False, DEFAULT_DB_ALIAS, values
+        return row
+
+    @classmethod
+    def _of(cls, values: dict[str, Any]) -> Self:
+        row = cls.__new__(cls)  # `__init__` takes longer than SQLite does to insert the row
+        vars(row).update(values, _state=ModelState())
+        return row
+
     def store(self) -> None:
-        """As `save`. A list or dict counts as changed only if another has replaced it."""
+        """As `save`. Replace a list or dict in order to change it: rows share their defaults."""
         if self._state.adding:
             self._insert()
         else:
@@ -66,6 +87,12 @@ class Row(models.Model):
             else f.get_db_prep_save(value, connection)
             for f in fields
         ]  # fmt: skip
+
+
+@cache
+def _defaults(model: type[Row]) -> dict[str, Any]:
+    fields = model._meta.concrete_fields
+    return {field.attname: None if field.primary_key else field.get_default() for field in fields}
 
 
 @cache

@@ -59,7 +59,7 @@ def _branches(change: Change, task: Task, fan_out: FanOut, join: Step) -> list[S
         _step(
             task,
             branch.job,
-            join=join,
+            join_id=join.pk,
             key=branch.key,
             position=position,
             label=one_line(branch.label),
@@ -77,7 +77,7 @@ def _branches(change: Change, task: Task, fan_out: FanOut, join: Step) -> list[S
 
 def _step(task: Task, job: Job, **place: object) -> Step:
     task.step_count += 1
-    return Step(
+    return Step.new(
         task_id=task.id,
         owner_id=task.owner_id,
         rank=task.step_count,

@@ -40,7 +40,7 @@ def create(event: TaskRequested) -> None:
     with changing(event.owner_id) as change:
         if event.idempotency:
             _refuse_repeat(event.owner_id, event.idempotency)
-        task = Task(
+        task = Task.new(
             id=event.task_id,
             owner_id=event.owner_id,
             kind=event.kind,
@@ -52,7 +52,8 @@ def create(event: TaskRequested) -> None:
             sealed_secret=secrets.seal(event.secret),
             created_at=change.now,
         )
-        plan(change, change.track(task), event.plan, Step(awaited=int(bool(task.input_task_id))))
+        place = Step.new(awaited=1 if task.input_task_id else 0)
+        plan(change, change.track(task), event.plan, place)
         _accept(change, task, task.input_task_id)
 
 

@@ -8,11 +8,11 @@ import logging
 import threading
 from collections import deque
 from collections.abc import Collection, Mapping
-from contextlib import suppress
-from time import monotonic
+from contextlib import nullcontext, suppress
+from time import monotonic, sleep
 from uuid import UUID
 
-from django.db import InterfaceError, OperationalError
+from django.db import InterfaceError, OperationalError, connection, transaction
 
 from tasks.events import Pool
 from tasks.ticker import Ticker
@@ -26,6 +26,7 @@ from tasks.workers.presence import Presence
 logger = logging.getLogger(__name__)
 
 SWEEP_EVERY = 0.5
+GATHER = 0.005  # seconds
 
 
 class Clerk(Ticker):
@@ -43,6 +44,7 @@ class Clerk(Ticker):
         self._answers: list[attempts.Answer] = []
         self._wanted: set[Pool] = set()  # where steps may be ready
         self._suspect_waits = False
+        self._calls = deque([0.0, 0.0], maxlen=2)  # when other threads last brought new steps
         self._sweep_at = 0.0
         self._claiming = True
         self._drained = threading.Event()
@@ -50,6 +52,8 @@ class Clerk(Ticker):
     def wake(self, pool: Pool) -> None:
         if pool in self._pools:
             self._wanted.add(pool)
+            if threading.current_thread() is not self._thread:
+                self._calls.append(monotonic())
             self.tick()
 
     def sweep_now(self) -> None:
@@ -79,6 +83,8 @@ class Clerk(Ticker):
         return [execution for pool in self._all for execution in list(pool.executions)]
 
     def _round(self) -> None:
+        if monotonic() < self._calls[0] + GATHER:
+            sleep(GATHER)  # requests are pouring in: a commit for each would halve their rate
         try:
             self._record()
             if monotonic() >= self._sweep_at:
@@ -128,5 +134,8 @@ class Clerk(Ticker):
                     self._fill(pool)
 
     def _fill(self, pool: ThreadPool) -> None:
-        for claim, task in attempts.start(pool.queue.claim(pool.idle)):
+        # Where rows have locks, holding a step's while waiting for its owner's could deadlock.
+        with nullcontext() if connection.features.has_select_for_update else transaction.atomic():
+            started = attempts.start(pool.queue.claim(pool.idle))
+        for claim, task in started:
             pool.run(Execution(claim, task))
