@@ -17,6 +17,7 @@ logger = logging.getLogger(__name__)
 
 PAGE = 200
 POLL_EVERY = 0.5  # seconds; how soon an event that another process committed is noticed
+CROWD, GATHER = 200, 0.008  # followers of one log, and seconds
 
 _readers = ThreadPoolExecutor(2, thread_name_prefix="log")
 
@@ -57,6 +58,9 @@ class _Feed:
                 await self._read_on()
 
     async def _read_on(self) -> None:
+        # Events come in bursts. Waking a crowd twice takes longer than waiting for the rest.
+        if self.followers >= CROWD:
+            await asyncio.sleep(GATHER)
         self.behind.clear()
         try:
             events = await self._read(self.cursor)
