@@ -1,5 +1,7 @@
 """Lends idle cores to the pages that are being read."""
 
+import os
+import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -10,6 +12,14 @@ from typing import TypeVar
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
+NICENESS = 10
+
+
+def give_way() -> None:
+    """Let requests go before this thread. Only on Linux has a thread a priority of its own."""
+    if sys.platform == "linux" and os.getpriority(os.PRIO_PROCESS, 0) < NICENESS:
+        os.setpriority(os.PRIO_PROCESS, 0, NICENESS)
+
 
 class Cores:
     """Counts the threads at work. A helper joins while a core is free, and leaves when none is."""
@@ -18,7 +28,7 @@ class Cores:
         self._count = count
         self._busy = 0
         self._lock = Lock()
-        self._helpers = ThreadPoolExecutor(count, "ocr-helper")
+        self._helpers = ThreadPoolExecutor(count, "ocr-helper", initializer=give_way)
 
     @property
     def idle(self) -> bool:
@@ -27,6 +37,7 @@ class Cores:
     @contextmanager
     def occupied(self) -> Iterator[None]:
         """Count the calling thread. It never waits: a helper makes way after its current item."""
+        give_way()
         self._add(1)
         try:
             yield

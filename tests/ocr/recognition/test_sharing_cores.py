@@ -1,10 +1,13 @@
+import os
+import sys
+from concurrent.futures import ThreadPoolExecutor
 from threading import Barrier, current_thread
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ocr.recognition.cores import Cores
+from ocr.recognition.cores import NICENESS, Cores
 
 
 def thread_name(_):
@@ -48,3 +51,18 @@ def test_a_failure_reaches_the_caller_and_frees_the_cores():
 
     with cores.occupied():
         assert sorted(cores.map(meet(2), range(4))) == [0, 0, 1, 1]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere a thread has no priority of its own")
+def test_only_the_threads_that_read_give_way_to_requests():
+    def niceness(_=None):
+        return os.getpriority(os.PRIO_PROCESS, 0)
+
+    def read():
+        with cores.occupied():
+            return cores.map(niceness, range(50))
+
+    cores, before = Cores(2), niceness()
+    with ThreadPoolExecutor(1) as pool:
+        assert set(pool.submit(read).result()) == {max(before, NICENESS)}
+    assert niceness() == before
