@@ -3,7 +3,7 @@ from datetime import timedelta
 import pytest
 
 from tasks import bus, clock
-from tasks.events import Policy
+from tasks.events import Policy, Problem
 from tasks.models import LogEntry, Step, Task
 from tasks.workers.housekeeping import keep_house
 from tests.tasks.toys import Word, branch, fan, final, state, story, submit
@@ -125,3 +125,15 @@ def test_the_list_takes_two_queries_however_long(owner, hand, django_assert_num_
     owner.get("/tasks")
     with django_assert_num_queries(2):
         assert len(owner.get("/tasks", status="pending").json()["items"]) == 17
+
+
+def test_no_query_gives_another_owners_task(owner, stranger, hand):
+    task_id = submit(owner, fan("a", "b"))
+    hand.run()
+    assert bus.output(owner.id, task_id, Word).text == "join(a,b)"
+    for query, *more in [(bus.snapshot,), (bus.output, Word)]:
+        with pytest.raises(Problem, match="no such task"):
+            query(stranger.id, task_id, *more)
+    assert not bus.snapshots(stranger.id, [task_id])
+    assert not bus.outcomes(stranger.id, task_id)
+    assert not bus.replay(stranger.id, 0)
