@@ -29,7 +29,10 @@ class Layout:
         blocks = tuple(_blocks(document, say))
         details = (Paragraph(text=each.text, sources=each.sources) for each in document.details)
         cited = sources_of([*details, *blocks])
-        return cls(document, say, blocks, {source: n for n, source in enumerate(cited, start=1)})
+        files = list(dict.fromkeys((source.file, source.sheet) for source in cited))
+        # File by file, as they are listed at the end, so that a reader finds a number at once.
+        listed = sorted(cited, key=lambda source: files.index((source.file, source.sheet)))
+        return cls(document, say, blocks, {source: n for n, source in enumerate(listed, start=1)})
 
     def citation(self, sources: Iterable[Source]) -> str:
         """The mark after a cited passage, such as `[1, 3–5]`; empty without sources."""

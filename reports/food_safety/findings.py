@@ -57,11 +57,14 @@ def measured(value: Decimal, unit: str) -> str:
 
 
 def glossed(item_name: str, say: Wording) -> str:
-    """An English reader is told what a Chinese name means, and the other way round."""
     note = notes.find(item_name)
-    known_as = note.name.read(say.language) if note else ""
-    is_foreign = known_as and bool(HAN.search(known_as)) != bool(HAN.search(item_name))
-    return f"{item_name} · {known_as}" if is_foreign else item_name
+    return beside(item_name, note.name.read(say.language)) if note else item_name
+
+
+def beside(typed: str, known_as: str) -> str:
+    """An English reader is told what a Chinese name means, and the other way round."""
+    is_foreign = bool(HAN.search(known_as)) != bool(HAN.search(typed))
+    return f"{typed} · {known_as}" if is_foreign else typed
 
 
 def result_and_limit(assessment: Assessment, unit: str, say: Wording) -> tuple[str, str]:

@@ -15,6 +15,8 @@ from reports.inspections.history.facts import (
     RelatedCases,
     Trend,
 )
+from reports.inspections.measures import Reason, Verdict
+from reports.inspections.measures.notation import BLANKS
 from reports.wording import Wording
 
 PASSED_SHOWN = 5
@@ -51,30 +53,41 @@ def _trend(risk: FoodRisk, say: Wording) -> Iterator[Block]:
     if risk.undated:
         sentences.append(say("risk.undated", count=risk.undated))
     yield Paragraph(text=say.sentences(*sentences))
+    if len(risk.periods) > 1:
+        yield Chart(title=say(f"risk.chart_of_{measure}", name=risk.matched), bars=_bars(risk))
     if risk.periods:
-        title = say(f"risk.chart_of_{measure}", name=risk.matched)
-        yield Chart(title=title, bars=_bars(risk))
         yield _periods(risk, say)
 
 
 def _bars(risk: FoodRisk) -> tuple[Bar, ...]:
     """The chart shows what the trend was judged on."""
     if risk.trend_of_rates:
-        rated = ((p.label, p.percent) for p in risk.periods if p.percent is not None)
+        rated = ((p.label, p.rate.percent) for p in risk.periods if p.rate)
         return tuple(Bar(label=at, value=float(rate), text=f"{rate:f}%") for at, rate in rated)
     counted = ((period.label, period.failed.total) for period in risk.periods)
     return tuple(Bar(label=at, value=count, text=str(count)) for at, count in counted)
 
 
 def _periods(risk: FoodRisk, say: Wording) -> Table:
-    keys = ("period", "failed", "passed", "rate") if risk.passed.total else ("period", "failed")
+    shown = 4 if risk.rate else 3 if risk.passed.total else 2
+    keys = ("period", "failed", "passed", "rate")[:shown]
 
     def row(period: Period) -> Row:
-        rate = say("blank") if period.percent is None else f"{period.percent:f}%"
+        rate = _rate(period, say)
         cells = (period.label, str(period.failed.total), str(period.passed.total), rate)
-        return Row(cells=cells[: len(keys)], sources=_cite(period.failed, period.passed))
+        return Row(cells=cells[:shown], sources=_cite(period.failed, period.passed))
 
     return _table(keys, map(row, risk.periods), say)
+
+
+def _rate(period: Period, say: Wording) -> str:
+    """With its own counts, where these are not the period's."""
+    if period.rate is None:
+        return say("blank")
+    is_whole = period.rate.samples == period.failed.total + period.passed.total
+    return (
+        f"{period.rate.percent:f}%" if is_whole else say("risk.partial_rate", **dict(period.rate))
+    )
 
 
 def cases(found: Sequence[RelatedCases], say: Wording) -> Iterator[Block]:
@@ -83,11 +96,10 @@ def cases(found: Sequence[RelatedCases], say: Wording) -> Iterator[Block]:
         if not related.total:
             yield Paragraph(text=say("cases.none"))
             continue
-        text = say("cases.total", count=related.total) if related.cases else say("cases.only_this")
-        yield Paragraph(text=text, sources=_cite(Count(total=related.total, rows=related.rows)))
-        if related.cases:
-            keys = ("date", "food", "producer", "result", "limit")
-            yield _table(keys, (_related(each.case, say) for each in related.cases), say)
+        counted = _cite(Count(total=related.total, rows=related.rows))
+        yield Paragraph(text=say("cases.total", count=related.total), sources=counted)
+        keys = ("date", "food", "producer", "result", "limit")
+        yield _table(keys, (_related(each.case, say) for each in related.cases), say)
 
 
 def _related(case: Case, say: Wording) -> Row:
@@ -117,15 +129,13 @@ def _inspection(case: Case, say: Wording) -> Row:
 
 def _own_record(record: BusinessHistory, say: Wording) -> Iterator[Block]:
     sentences = [say("business.failed", count=record.failed.total)]
-    if record.failed.total:
-        producer, seller = record.failed_as_producer.total, record.failed_as_seller.total
-        sentences.append(say("business.roles", producer=producer, seller=seller))
+    roles = {"as_producer": record.failed_as_producer, "as_seller": record.failed_as_seller}
+    sentences += (say(f"business.{key}", count=n.total) for key, n in roles.items() if n.total)
     if record.passed.total:
         sentences.append(say("risk.passed", count=record.passed.total))
     yield Paragraph(text=say.sentences(*sentences), sources=_cite(record.failed, record.passed))
-    for key, echo in (("present", record.present), ("listed_twice", record.listed_twice)):
-        if echo.total:
-            yield Paragraph(text=say(f"business.{key}", count=echo.total), sources=_cite(echo))
+    if present := record.present.total:
+        yield Paragraph(text=say("business.present", count=present), sources=_cite(record.present))
     for item in record.repeated:
         text = say("business.repeated", item=glossed(item.name, say), count=item.failures.total)
         yield Paragraph(tone="warning", text=text, sources=_cite(item.failures))
@@ -149,13 +159,15 @@ def _figures(case: Case, say: Wording) -> tuple[str, str]:
     result, limit = result_and_limit(found, found.unit, say)
     if found.value is not None and found.result.replace(".", "").isdigit():
         result = measured(found.value, found.unit)  # its own unit stood in another column
+    if found.reason is Reason.CUT_OFF or found.verdict is Verdict.WITHIN_LIMIT:
+        result = say("history.as_typed", text=result)
     return result, limit
 
 
 def _row(case: Case, further: Iterable[str], say: Wording) -> Row:
     cells = (case.date.isoformat() if case.date else "", case.food, *further)
     return Row(
-        cells=tuple(cell or say("blank") for cell in cells),
+        cells=tuple(say("blank") if cell in BLANKS else cell for cell in cells),
         sources=_cite(Count(total=1, rows=(case.source,))),
     )
 

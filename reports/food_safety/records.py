@@ -12,6 +12,7 @@ from reports.food_safety import history_text
 from reports.food_safety.sample import Sample
 from reports.inspections import history
 from reports.inspections.archive import Archive
+from reports.inspections.echoes import Failure
 from reports.inspections.sheets.dates import read_date
 from tasks.events import Run
 
@@ -29,10 +30,10 @@ class HistoryJob(PartJob, frozen=True):
     def look_up(self, archive: Archive) -> Material: ...
 
     @property
-    def present(self) -> list[history.Failure]:
+    def present(self) -> list[Failure]:
         sample = self.sample
         return [
-            history.Failure(
+            Failure(
                 number=sample.sample_number,
                 food=sample.food_name,
                 date=read_date(sample.sampling_date)[0],
@@ -59,10 +60,10 @@ class FindRelatedCases(HistoryJob, frozen=True):
 
     def look_up(self, archive: Archive) -> Material:
         sample = self.sample
-        now, twice = history.find_echoes(archive, sample.enterprise_name, self.present)
+        now = history.present_records(archive, sample.enterprise_name, self.present)
         items = list(dict.fromkeys(item.name for item in sample.items))
         related = history.related_cases(
-            archive, items, sample.food_name, sample.food_category, unlisted=now | twice
+            archive, items, sample.food_name, sample.food_category, present=now
         )
         data: JsonValue = [each.model_dump(mode="json") for each in related]
         found = any(each.total for each in related)

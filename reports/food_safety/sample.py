@@ -2,11 +2,15 @@
 
 from typing import Annotated
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from reports.drafting.topic import Form, Typed
+from reports.inspections.items import Item, split_item
+from reports.inspections.measures.notation import BLANKS
 
-Name = Annotated[Typed, Field(max_length=200)]
+LONGEST_NAME = 200
+
+Name = Annotated[Typed, Field(max_length=LONGEST_NAME)]
 Measure = Annotated[Typed, Field(max_length=500)]
 
 NEEDED = ("enterprise_name", "food_name", "items")
@@ -17,6 +21,17 @@ class FailedItem(Form, frozen=True):
     result: Annotated[Measure, Field(min_length=1)]
     limit: Measure = ""
     unit: Name = ""  # of whichever of the two names none
+
+    @model_validator(mode="before")
+    @classmethod
+    def part_the_name(cls, typed: object) -> object:
+        """Laboratories print 铅，mg/kg or 铅（≤0.1mg/kg）, and a report should speak of 铅."""
+        if not (isinstance(typed, dict) and isinstance(name := typed.get("name"), str)):
+            return typed
+        item = split_item(name) if len(name) <= LONGEST_NAME else Item(name)
+        blank = (key for key in ("limit", "unit") if str(typed.get(key) or "").strip() in BLANKS)
+        moved = {key: text for key in blank if (text := getattr(item, key))}
+        return typed | moved | {"name": item.name}
 
 
 class Sample(Form, frozen=True):

@@ -11,7 +11,9 @@ from reports.document import Detail, Paragraph
 from reports.drafting.parts import Brief, Excerpt, PartJob
 from reports.drafting.topic import Cover, Order, Topic, gaps, parsed, refuse_missing
 from reports.food_safety.advice import AnalyseItem, FindControlPoints
-from reports.food_safety.findings import assess
+from reports.food_safety.findings import assess, beside, glossed
+from reports.food_safety.notes import catalogue as notes
+from reports.food_safety.notes.values import Link
 from reports.food_safety.records import (
     FindRelatedCases,
     HistoryJob,
@@ -20,6 +22,7 @@ from reports.food_safety.records import (
 )
 from reports.food_safety.sample import Sample
 from reports.food_safety.scans import Scan, read_scan
+from reports.inspections.items import business_key
 from reports.wording import Wording
 from tasks.events import BatchText, Problem
 
@@ -61,7 +64,9 @@ class FoodSample(Topic):
 
     def cover(self, say: Wording) -> Cover:
         sample, sources = self.scan.sample, self.scan.sources
-        shown = sample.details() | {"items": say.join(item.name for item in sample.items)}
+        shown = sample.details() | {"items": say.join(glossed(i.name, say) for i in sample.items)}
+        if link := notes.parse_link(sample.sample_link):
+            shown["sample_link"] = beside(sample.sample_link, notes.link_title(link, say.language))
         details = (
             Detail(
                 label=say(f"sample.{name}"),
@@ -90,7 +95,7 @@ class FoodSample(Topic):
 
     def parts(self, brief: Brief) -> Iterator[PartJob]:
         sample, job = self.scan.sample, self.facts.get(brief.section.facts, PartJob)
-        link = sample.sample_link
+        link = _link(sample)
         if job is AnalyseItem:
             for index, item in enumerate(sample.items):
                 sources = self.scan.item_sources[index : index + 1]
@@ -113,6 +118,12 @@ class FoodSample(Topic):
             for item in self.scan.sample.items
         )
         return Excerpt(name="This sample: item | result | limit | finding", text="\n".join(lines))
+
+
+def _link(sample: Sample) -> str:
+    """Where none is named, a business that made the food is advised as a producer."""
+    made_it = business_key(sample.producer) == business_key(sample.enterprise_name)
+    return sample.sample_link or (Link.PRODUCTION if made_it else "")
 
 
 def _subject(sample: Sample) -> str:

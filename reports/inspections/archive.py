@@ -4,12 +4,15 @@ The kernel is asked each time, so a cancelled or deleted import stops counting i
 however long its rows take to erase.
 """
 
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
-from reports.inspections.models import Import, Record, Source
+from reports.inspections.coverage import Coverage
+from reports.inspections.models import Echo, Import, Record, Source
 from tasks import bus
 from tasks.events import Status
 
@@ -19,6 +22,7 @@ class Archive:
     owner_id: int
     newest: int  # of the imports that count; one that starts later is in neither field
     left_out: tuple[int, ...]
+    imports: tuple[Import, ...]  # those that count
 
     @classmethod
     def of(cls, owner_id: int, business: str | None = None) -> Self:
@@ -29,11 +33,34 @@ class Archive:
         }
         tasks = bus.snapshots(owner_id, list(wanted)).values()
         counted = {wanted[task.id] for task in tasks if task.status is Status.COMPLETED}
-        left_out = (each.pk for each in imports if each.pk not in counted)
-        return cls(owner_id, max(counted, default=0), tuple(left_out))
+        everything = cls(owner_id, max(counted, default=0), (), tuple(imports))
+        return everything.without({each.pk for each in imports} - counted)
+
+    def without(self, imports: Collection[int]) -> Self:
+        kept = tuple(each for each in self.imports if each.pk not in imports)
+        return replace(self, left_out=(*self.left_out, *imports), imports=kept)
+
+    @cached_property
+    def coverage(self) -> Mapping[int, Coverage]:
+        return {each.pk: Coverage.model_validate(each.coverage) for each in self.imports}
 
     def records(self) -> QuerySet[Record]:
         return Record.objects.filter(self.counts(), owner=self.owner_id)
+
+    def once(self, records: QuerySet[Record], path: str = "") -> Q:
+        """Leaves out each record that repeats a failure of which one of `records` tells."""
+        if not self._has_echoes:
+            return Q()
+        echoes = self._echoes().filter(Exists(records.filter(pk=OuterRef("original"))))
+        return ~Q(**{f"{path}pk__in": echoes.values("record")})
+
+    def _echoes(self) -> QuerySet[Echo]:
+        owned = Record.objects.filter(pk=OuterRef("record"), owner=self.owner_id)
+        return Echo.objects.filter(Exists(owned))  # a join would start from the owner's records
+
+    @cached_property
+    def _has_echoes(self) -> bool:
+        return self._echoes().exists()
 
     def counts(self, path: str = "") -> Q:
         """Whether one of the owner's records counts. `path` leads to it from another model."""

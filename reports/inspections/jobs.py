@@ -55,7 +55,7 @@ class StoreChunk(_TakesTurns, frozen=True):
     path: str
 
 
-class Tally(_TakesTurns, frozen=True):
+class Tally(_TakesTurns, _LongJob, frozen=True):
     """Taking turns, the second of two imports of one file sees that the first has completed."""
 
     kind = "inspections.tally"

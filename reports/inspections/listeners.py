@@ -1,11 +1,12 @@
 """What the inspections app does for the bus: its kinds of step, and the events that it hears."""
 
+from itertools import islice
 from uuid import UUID
 
 from django.conf import settings
 from django.db.models import Exists, OuterRef
 
-from reports.inspections import staging, storing
+from reports.inspections import echoes, staging, storing
 from reports.inspections.archive import Archive
 from reports.inspections.jobs import KIND, Erase, ReadFile, StoreChunk, Tally
 from reports.inspections.models import Import, Source
@@ -30,6 +31,8 @@ def read_file(job: ReadFile, run: Run) -> FanOut:
     limits = Limits(settings.SCANWRIGHT.max_sheet_rows, settings.SCANWRIGHT.max_expanded_size)
     reading = Reading(run.task_id)
     read = reading.take(read_entries(read_sheets(staging.read(job.path), limits)), run)
+    coverage = reading.coverage.model_dump(mode="json")
+    Import.objects.filter(task_id=run.task_id).update(coverage=coverage)
     branches = (Branch(key=str(n), job=StoreChunk(path=p)) for n, p in enumerate(reading.chunks))
     return FanOut(branches=tuple(branches), then=Tally(read=read))
 
@@ -47,8 +50,13 @@ def store_chunk(job: StoreChunk, run: Run) -> Output:
 @bus.handles(Tally)
 def tally(job: Tally, run: Run) -> Output:
     """Counted from the rows, so that it does not matter how often a chunk was stored."""
+    upload = Import.objects.get(task_id=run.task_id)
+    pairs = iter(echoes.of_import(upload))
+    while some := list(islice(pairs, storing.BATCH)):
+        run.check()
+        storing.link(upload, some)
     elsewhere = Archive.of(run.owner_id).sources().filter(record=OuterRef("record"))
-    known = Source.objects.filter(Exists(elsewhere), upload__task_id=run.task_id).count()
+    known = Source.objects.filter(Exists(elsewhere), upload=upload).count()
     counts = {"imported": job.read.imported - known, "duplicates": job.read.duplicates + known}
     result = job.read.model_copy(update=counts)
     staging.discard(run.task_id)

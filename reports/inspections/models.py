@@ -16,6 +16,7 @@ class Import(models.Model):
     task_id = models.UUIDField(unique=True)
     name = models.TextField(_("file"))
     only_for = models.TextField(blank=True)  # a business; keeps fictional records from real ones
+    coverage = models.JSONField(default=dict)  # see coverage.py
 
     def __str__(self) -> str:
         return self.name
@@ -111,6 +112,19 @@ class Source(models.Model):
 
     def __str__(self) -> str:
         return " ".join(filter(None, (self.upload.name, self.sheet, f"#{self.row}")))
+
+
+class Echo(models.Model):
+    """A record that tells of the same failure as another. See echoes.py."""
+
+    record = models.ForeignKey(Record, models.CASCADE, related_name="+", db_index=False)
+    original = models.ForeignKey(Record, models.CASCADE, related_name="+")
+
+    class Meta:
+        constraints = [UniqueConstraint(fields=["record", "original"], name="echo_once")]
+
+    def __str__(self) -> str:
+        return str(self.record)
 
 
 class Mention(models.Model):

@@ -7,6 +7,7 @@ from uuid import UUID
 from django.utils.translation import gettext_lazy as _
 
 from reports.inspections import staging
+from reports.inspections.coverage import Coverage
 from reports.inspections.jobs import ImportResult, RejectedRow
 from reports.inspections.sheets.entries import Entry
 from reports.inspections.sheets.rows import Fault, Rejection
@@ -36,6 +37,7 @@ class Reading:
 
     task_id: UUID
     chunks: list[str] = field(default_factory=list)
+    coverage: Coverage = field(default_factory=Coverage)
     _pending: list[Entry] = field(default_factory=list)
     _seen: set[int] = field(default_factory=set)
     _rejected: list[RejectedRow] = field(default_factory=list)
@@ -63,6 +65,7 @@ class Reading:
 
     def _keep(self, entry: Entry) -> None:
         self._seen.add(entry.fingerprint)
+        self.coverage.add(entry)
         self._flagged += bool(entry.flags)
         self._pending.append(entry)
         if len(self._pending) == SORTED_TOGETHER:

@@ -9,7 +9,7 @@ from django.db import connection, transaction
 from django.db.models import Model, OuterRef, Subquery
 
 from reports.inspections.items import category_key, food_key, item_key
-from reports.inspections.models import Import, Mention, Record, Source, business_of, ending
+from reports.inspections.models import Echo, Import, Mention, Record, Source, business_of, ending
 from reports.inspections.parties import read_parties
 from reports.inspections.sheets.entries import Entry
 
@@ -58,6 +58,15 @@ def store(upload: Import, entries: Sequence[Entry]) -> None:
             ("record_id", "upload_id", "sheet", "row"),
             [(ids[entry.fingerprint], upload.pk, entry.sheet, entry.row) for entry in entries],
         )
+
+
+def link(upload: Import, pairs: Sequence[tuple[int, int]]) -> None:
+    """Mark the first of each pair of records as an echo of the second, unless one was erased."""
+    named = Record.objects.filter(pk__in={pk for pair in pairs for pk in pair})
+    with transaction.atomic():
+        _lock(upload)
+        stored = set(named.values_list("pk", flat=True))
+        _insert(Echo, ("record_id", "original_id"), [p for p in pairs if stored.issuperset(p)])
 
 
 def erase_some(upload: Import) -> bool:

@@ -59,6 +59,8 @@ class SampleForm(LanguageForm):
                 required=name in NEEDED and not may_be_blank,
                 help_text=rivals and gettext("The scans disagree: {values}").format(values=rivals),
             )
+        link = self.fields["sample_link"]
+        link.help_text = link.help_text or say("sample.link_hint")
         self.order_fields(DETAILS)
         rows = [dict(item) for item in scan.sample.items]
         self.item_forms = forms.formset_factory(ItemForm, extra=0 if rows else 1)(

@@ -48,7 +48,7 @@ def test_the_queries_for_a_reports_facts_do_not_grow_with_the_history(owner, wor
         history.related_cases(archive, ["铅"], "花生酥", "糕点")
         history.business_history(archive, "示例食品有限公司")
 
-    upload(owner, "few.csv", 6)
+    upload(owner, "few.csv", 10)
     before = queries(gather)
     upload(owner, "many.csv", 80)
 

@@ -1,8 +1,7 @@
 """Facts for the help report, from one owner's completed imports."""
 
-from reports.inspections.history.business import business_history, find_echoes
-from reports.inspections.history.echoes import Failure
+from reports.inspections.history.business import business_history, present_records
 from reports.inspections.history.related import related_cases
 from reports.inspections.history.risk import risk_history
 
-__all__ = ["Failure", "business_history", "find_echoes", "related_cases", "risk_history"]
+__all__ = ["business_history", "present_records", "related_cases", "risk_history"]

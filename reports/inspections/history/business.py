@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 from django.db.models import QuerySet
 
+from reports.inspections import echoes
 from reports.inspections.archive import Archive
-from reports.inspections.history import citing, echoes
+from reports.inspections.history import citing
 from reports.inspections.history.facts import BusinessHistory, Count, Inspection, ItemCount
 from reports.inspections.items import business_key, item_key
 from reports.inspections.models import Mention, Record, business_of
@@ -34,33 +35,33 @@ def business_history(
     own_samples = {mention.sample for mention in own}
     failed = [mention for mention in own if mention.failed]
     passed = [mention for mention in own if not mention.failed]
-    now, twice = find_echoes(archive, name, present)
-    earlier = [
-        mention for mention in failed if mention.record not in now and mention.record not in twice
-    ]
+    now = present_records(archive, name, present)
+    earlier = [mention for mention in failed if mention.record not in now]
+    made = {mention.sample for mention in failed if mention.role != Role.SELLER}
     by_item = _by_item(earlier)
     ranked = sorted(by_item, key=lambda key: (-len({m.sample for m in by_item[key]}), key))
     asked = [key for key in dict.fromkeys(item_key(f.item) for f in present) if key in by_item]
     return BusinessHistory(
         failed=_samples(archive, failed),
         passed=_samples(archive, passed),
-        failed_as_producer=_samples(archive, (m for m in failed if m.role != Role.SELLER)),
-        failed_as_seller=_samples(archive, (m for m in failed if m.role == Role.SELLER)),
+        failed_as_producer=_samples(archive, (m for m in failed if m.sample in made)),
+        failed_as_seller=_samples(archive, (m for m in failed if m.sample not in made)),
         misused=_samples(archive, (m for m in mentions if m.sample not in own_samples)),
         present=_samples(archive, (m for m in failed if m.record in now)),
-        listed_twice=_samples(archive, (m for m in failed if m.record in twice)),
         items=tuple(_item(archive, key, by_item[key]) for key in ranked[: citing.ITEMS]),
         repeated=tuple(_item(archive, key, by_item[key]) for key in asked),
         inspections=_inspections(archive, earlier + passed),
     )
 
 
-def find_echoes(
-    archive: Archive, name: str, present: Sequence[echoes.Failure]
-) -> tuple[set[int], set[int]]:
-    """The business's records of the present failures, and those that repeat another import's."""
-    failures = _naming(archive, name).filter(record__failed=True).values("record")
-    return echoes.find(Record.objects.filter(pk__in=failures), present)
+def present_records(archive: Archive, name: str, present: Sequence[echoes.Failure]) -> set[int]:
+    """The business's records of the items that have failed now."""
+    return echoes.of_sample(_failures(archive, name), present)
+
+
+def _failures(archive: Archive, name: str) -> QuerySet[Record]:
+    failures = _naming(archive, name).filter(record__failed=True)
+    return Record.objects.filter(pk__in=failures.values("record"))
 
 
 def _naming(archive: Archive, name: str) -> QuerySet[Mention]:
@@ -69,7 +70,8 @@ def _naming(archive: Archive, name: str) -> QuerySet[Mention]:
 
 
 def _mentions(archive: Archive, name: str) -> list[_Mention]:
-    latest_first = _naming(archive, name).order_by("-record__month", "-record__date", "record")
+    mentions = _naming(archive, name).filter(archive.once(_failures(archive, name), "record__"))
+    latest_first = mentions.order_by("-record__month", "-record__date", "record")
     rows = latest_first.values_list(
         "record", "role", "misused", "record__sample", "record__failed", "record__item_key"
     )

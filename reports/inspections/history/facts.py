@@ -26,7 +26,7 @@ class Count(Value, frozen=True):
 
 
 class Rate(Value, frozen=True):
-    """Failed samples among all samples, in the `years` that have passed samples too."""
+    """Failed samples among all samples, of those imports that a rate may be taken from."""
 
     failed: int
     samples: int
@@ -44,7 +44,7 @@ class Period(Value, frozen=True):
     label: str  # "2022", "2022-Q1" or "2022-03", by the span of the data
     failed: Count  # samples
     passed: Count
-    percent: Decimal | None  # None without passed samples in this period
+    rate: Rate | None  # of those samples that are in the food's own `rate`
 
 
 class Trend(StrEnum):
@@ -70,7 +70,7 @@ class FoodRisk(Value, frozen=True):
     matched: str  # the name or category that was looked for
     failed: Count
     passed: Count
-    rate: Rate | None  # None for a list of failures only
+    rate: Rate | None  # None without both outcomes of the same inspections
     items: tuple[ItemCount, ...]  # the most frequent, first
     other_items: int  # how many more kinds of item failed
     periods: tuple[Period, ...]  # those with samples, oldest first
@@ -101,7 +101,7 @@ class RelatedCase(Value, frozen=True):
 
 class RelatedCases(Value, frozen=True):
     item: str  # as it was asked for
-    total: int  # failures of this item, in any food
+    total: int  # other failures of this item, in any food
     rows: tuple[Citation, ...]  # as in a `Count`
     cases: tuple[RelatedCase, ...]  # the most alike, then the latest
 
@@ -117,11 +117,9 @@ class BusinessHistory(Value, frozen=True):
     failed: Count = Count()  # samples, and so are the next four
     passed: Count = Count()
     failed_as_producer: Count = Count()  # as maker, or as the one it was made for
-    failed_as_seller: Count = Count()
+    failed_as_seller: Count = Count()  # and not as producer
     misused: Count = Count()  # its name was misused: these are in no other count
-    # Both are among `failed`, and in none of what follows them.
-    present: Count = Count()  # the sample that the report is about
-    listed_twice: Count = Count()  # a failure that another import holds under another date
+    present: Count = Count()  # the report's own sample: among `failed`, but not in what follows
     items: tuple[ItemCount, ...] = ()  # the most frequent, first; a total over 1 is a repeat
     repeated: tuple[ItemCount, ...] = ()  # the items asked about that it has failed before
     inspections: tuple[Inspection, ...] = ()  # the latest, failures first

@@ -3,15 +3,16 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import groupby
 from typing import NamedTuple
 
 from django.db import models
 
 from reports.inspections.archive import Archive
+from reports.inspections.coverage import one_sided
 from reports.inspections.history import citing, trends
 from reports.inspections.history.facts import Count, FoodRisk, ItemCount, Period, Rate
 from reports.inspections.history.scopes import Scope, scopes
+from reports.inspections.models import Record
 
 _SAMPLES = models.Count("sample", distinct=True)
 
@@ -40,10 +41,9 @@ class _Survey:
     scope: Scope
 
     def risk(self) -> FoodRisk:
-        records = self.archive.records().filter(self.scope.condition)
-        counted = records.values_list(self.scope.column, "month", "failed").annotate(_n=_SAMPLES)
-        groups = sorted((_Group(*row) for row in counted), key=lambda group: group.month)
-        periods = self._periods([group for group in groups if group.month])
+        groups = self._groups(self._records(self.archive))
+        rated = self._rated(groups)
+        periods = self._periods([group for group in groups if group.month], rated)
         items, other_items = self._items()
         trend, trend_of_rates = trends.trend(periods)
         return FoodRisk(
@@ -51,7 +51,7 @@ class _Survey:
             matched=self.scope.matched,
             failed=self._samples(groups, failed=True),
             passed=self._samples(groups, failed=False),
-            rate=_rate(groups),
+            rate=_rate(rated),
             items=items,
             other_items=other_items,
             periods=periods,
@@ -60,16 +60,54 @@ class _Survey:
             trend_of_rates=trend_of_rates,
         )
 
-    def _periods(self, groups: Sequence[_Group]) -> tuple[Period, ...]:
-        label = trends.labeller({group.month for group in groups})
-        periods = groupby(groups, key=lambda group: label(group.month))
-        return tuple(self._period(name, list(members)) for name, members in periods)
+    def _records(self, archive: Archive) -> models.QuerySet[Record]:
+        return archive.records().filter(self.scope.condition, self._once(archive))
 
-    def _period(self, label: str, groups: Sequence[_Group]) -> Period:
-        failed, passed = self._samples(groups, failed=True), self._samples(groups, failed=False)
-        samples = failed.total + passed.total
-        percent = trends.percent(failed.total, samples) if passed.total else None
-        return Period(label=label, failed=failed, passed=passed, percent=percent)
+    def _once(self, archive: Archive) -> models.Q:
+        return archive.once(archive.records().filter(self.scope.condition))
+
+    def _groups(self, records: models.QuerySet[Record]) -> list[_Group]:
+        counted = records.values_list(self.scope.column, "month", "failed").annotate(_n=_SAMPLES)
+        return sorted((_Group(*row) for row in counted), key=lambda group: group.month)
+
+    def _rated(self, groups: Sequence[_Group]) -> list[_Group]:
+        """The samples of inspections whose passed and failed results are both known."""
+        rated = {}
+        for year in {group.month // 100 for group in groups if not group.failed}:
+            if unmatched := self._unmatched(year):
+                records = self._records(self.archive.without(unmatched))
+                found = self._groups(records.filter(_in(year)))
+            else:
+                found = [group for group in groups if group.month // 100 == year]
+            if not all(group.failed for group in found):
+                rated[year] = found
+        return [group for year in rated.keys() - {0} or rated for group in rated[year]]
+
+    def _unmatched(self, year: int) -> set[int]:
+        """The imports that list one outcome of that year, and lack a list of the other."""
+        failed, passed = one_sided(self.archive.coverage, year)
+        matched = {pk for pk, each in failed.items() if each.is_covered_by([*passed.values()])}
+        lists = self.archive.without(self.archive.coverage.keys() - passed.keys())
+        # Passed lists are often published by category, and the ones imported may be of other foods.
+        if matched and lists.records().filter(self.scope.condition, _in(year)).exists():
+            return failed.keys() - matched
+        return failed.keys() | passed.keys()
+
+    def _periods(self, groups: Sequence[_Group], rated: Sequence[_Group]) -> tuple[Period, ...]:
+        label = trends.labeller({group.month for group in groups})
+        members, in_rate = defaultdict(list), defaultdict(list)
+        for into, some in ((members, groups), (in_rate, rated)):
+            for group in some:
+                into[label(group.month)].append(group)
+        return tuple(
+            Period(
+                label=name,
+                failed=self._samples(members[name], failed=True),
+                passed=self._samples(members[name], failed=False),
+                rate=_rate(in_rate[name]),
+            )
+            for name in members
+        )
 
     def _samples(self, groups: Sequence[_Group], *, failed: bool) -> Count:
         groups = [group for group in groups if group.failed == failed]
@@ -83,7 +121,7 @@ class _Survey:
         )
 
     def _items(self) -> tuple[tuple[ItemCount, ...], int]:
-        failures = self.archive.records().filter(self.scope.condition, failed=True)
+        failures = self._records(self.archive).filter(failed=True)
         found: dict[str, dict[object, int]] = defaultdict(dict)
         for key, item, n in failures.values_list(self.scope.column, "item_key").annotate(
             _n=_SAMPLES
@@ -104,20 +142,22 @@ class _Survey:
         if not total:
             return Count()
         records = self.archive.records().filter(**{f"{self.scope.column}__in": keys}, **lookups)
-        rows = records.values_list("sample", "pk")
+        rows = records.filter(self._once(self.archive)).values_list("sample", "pk")
         cited = rows if total <= citing.CITED_IN_FULL else rows[: citing.EXAMPLES]
         first_of_sample = dict(sorted(cited, reverse=True))
         return citing.count(self.archive, total, sorted(first_of_sample.values()))
 
 
+def _in(year: int) -> models.Q:
+    return models.Q(month__range=(year * 100, year * 100 + 12))
+
+
 def _rate(groups: Sequence[_Group]) -> Rate | None:
-    """A year of which only the failures were imported would inflate the rate, and is left out."""
-    years = {group.month // 100 for group in groups if not group.failed}
-    years = years - {0} or years
-    comparable = [group for group in groups if group.month // 100 in years]
-    if not comparable:
+    if not groups:
         return None
-    samples = sum(group.samples for group in comparable)
-    failed = sum(group.samples for group in comparable if group.failed)
-    percent = trends.percent(failed, samples)
-    return Rate(failed=failed, samples=samples, percent=percent, years=tuple(sorted(years - {0})))
+    samples = sum(group.samples for group in groups)
+    failed = sum(group.samples for group in groups if group.failed)
+    years = tuple(sorted({group.month // 100 for group in groups} - {0}))
+    return Rate(
+        failed=failed, samples=samples, percent=trends.percent(failed, samples), years=years
+    )

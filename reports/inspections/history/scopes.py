@@ -1,13 +1,16 @@
 """Which records are of "this kind of food"."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from django.db.models import Q
 
 from reports.inspections.archive import Archive
 from reports.inspections.history.facts import Match
-from reports.inspections.items import category_key, food_key
+from reports.inspections.items import category_key, food_key, unbracketed
 from reports.inspections.models import Record, ending
+
+ENOUGH = 20  # records of a food, to say anything of its risks
 
 
 @dataclass(frozen=True)
@@ -18,15 +21,15 @@ class Scope:
     condition: Q
 
 
-def scopes(archive: Archive, food_name: str, category: str) -> list[Scope]:
+def scopes(archive: Archive, food_name: str, category: str, enough: int = ENOUGH) -> list[Scope]:
     """The narrower first."""
-    found = (_by_name(archive, food_name), _by_category(archive, category))
+    found = (_by_name(archive, food_name, enough), _by_category(archive, category))
     return [scope for scope in found if scope]
 
 
 def circles(archive: Archive, food_name: str, category: str) -> list[tuple[Match, Q]]:
     """From this food to any. For 小磨芝麻油, a 芝麻油 comes before its category, and a 油 after."""
-    known = {scope.match: scope.condition for scope in scopes(archive, food_name, category)}
+    known = {each.match: each.condition for each in scopes(archive, food_name, category, enough=1)}
     key = food_key(food_name)
     kind, kindred = (None if key[-n:].isascii() else _ends_in(key[-n:]) for n in (2, 1))
     widening = (
@@ -39,16 +42,24 @@ def circles(archive: Archive, food_name: str, category: str) -> list[tuple[Match
     return [(match, circle) for match, circle in widening if circle is not None]
 
 
-def _by_name(archive: Archive, name: str) -> Scope | None:
-    """A food's name ends in its kind. Failing 香脆花生酥, a record of plain 花生酥 will do."""
-    key = food_key(name)
-    if not key:
-        return None
-    if not archive.records().filter(_ends_in(key)).exists():
-        shorter = (key[start:] for start in range(1, len(key) - 1) if not key[start].isascii())
-        known = (k for k in shorter if archive.records().filter(food_ending=ending(k)).exists())
-        name = key = next(known, "")
-    return Scope(Match.FOOD, name, "food_ending", _ends_in(key)) if key else None
+def _by_name(archive: Archive, name: str, enough: int) -> Scope | None:
+    """A food's name ends in its kind. With too few records of 某牌小磨芝麻油, 芝麻油 will do."""
+    found, most = None, 0
+    for label, key in _kinds(archive, name):
+        if (records := archive.records().filter(_ends_in(key))[:enough].count()) > most:
+            found, most = Scope(Match.FOOD, label, "food_ending", _ends_in(key)), records
+        if most == enough:
+            break
+    return found
+
+
+def _kinds(archive: Archive, name: str) -> Iterator[tuple[str, str]]:
+    """The name and its key, then each ending of it that is the whole name of a food on record."""
+    if key := food_key(name):
+        yield unbracketed(name).strip() or name, key
+    for kind in (key[start:] for start in range(1, len(key) - 1) if not key[start].isascii()):
+        if archive.records().filter(food_ending=ending(kind)).exists():
+            yield kind, kind
 
 
 def _ends_in(key: str) -> Q:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Sequence
 from decimal import ROUND_HALF_UP, Context, Decimal
 from math import sqrt
 
-from reports.inspections.history.facts import Period, Trend
+from reports.inspections.history.facts import Period, Rate, Trend
 
 BEYOND_CHANCE = 1.96  # standard errors: the usual 5% level
 
@@ -27,33 +27,28 @@ def percent(failed: int, samples: int) -> Decimal:
 
 def trend(periods: Sequence[Period]) -> tuple[Trend, bool]:
     """The direction, and whether it is one of rates."""
-    rated = [period for period in periods if period.percent is not None]
-    of_rates = len(rated) > 1
-    periods = rated if of_rates else periods
-    half = len(periods) // 2
+    rates = [period.rate for period in periods if period.rate]
+    of_rates = len(rates) > 1
+    half = len(rates if of_rates else periods) // 2
     if not half:
         return Trend.UNKNOWN, False
-    score = (_rate_score if of_rates else _count_score)(periods[:half], periods[-half:])
+    if of_rates:
+        score = _rate_score(rates[:half], rates[-half:])
+    else:
+        score = _count_score(periods[:half], periods[-half:])
     if abs(score) < BEYOND_CHANCE:
         return Trend.STEADY, of_rates
     return Trend.RISING if score > 0 else Trend.FALLING, of_rates
 
 
 def _count_score(early: Sequence[Period], late: Sequence[Period]) -> float:
-    before, after = _failed(early), _failed(late)
+    before, after = (sum(period.failed.total for period in half) for half in (early, late))
     return (after - before) / sqrt(before + after or 1)
 
 
-def _rate_score(early: Sequence[Period], late: Sequence[Period]) -> float:
-    before, after = _samples(early), _samples(late)
-    pooled = (_failed(early) + _failed(late)) / (before + after)
+def _rate_score(early: Sequence[Rate], late: Sequence[Rate]) -> float:
+    before, after = (sum(rate.samples for rate in half) for half in (early, late))
+    failed_before, failed_after = (sum(rate.failed for rate in half) for half in (early, late))
+    pooled = (failed_before + failed_after) / (before + after)
     error = sqrt(pooled * (1 - pooled) * (1 / before + 1 / after))
-    return (_failed(late) / after - _failed(early) / before) / (error or 1)
-
-
-def _failed(periods: Sequence[Period]) -> int:
-    return sum(period.failed.total for period in periods)
-
-
-def _samples(periods: Sequence[Period]) -> int:
-    return sum(period.failed.total + period.passed.total for period in periods)
+    return (failed_after / after - failed_before / before) / (error or 1)

@@ -46,6 +46,7 @@ class Entry(Value, frozen=True):
     seller: str
     date: datetime.date | None
     typed_date: str
+    published: datetime.date | None = None
     item: str
     result: str
     limit: str
@@ -181,6 +182,7 @@ def _entry(row: Row, finding: Finding, sample: int, fingerprint: int, *, failed:
         seller=cells.seller,
         date=read_date(typed_date)[0],
         typed_date=typed_date,
+        published=read_date(cells.published)[0],
         item=finding.item,
         result=finding.result,
         limit=finding.limit,

@@ -5,8 +5,9 @@ import pytest
 
 from reports.inspections import history
 from reports.inspections.archive import Archive
+from reports.inspections.echoes import Failure
 from reports.inspections.history.facts import BusinessHistory
-from tests.reports.inspections.sheets import failed, passed
+from tests.reports.inspections.sheets import as_csv, failed, passed
 
 BUSINESS = "示例食品有限公司"
 
@@ -20,7 +21,7 @@ def rows(count):
 
 
 def failing_now(item, result="9mg/kg", number="", date=None):
-    return history.Failure(
+    return Failure(
         number=number,
         food="花生酥",
         date=date,
@@ -45,21 +46,80 @@ def test_a_list_of_failures_gives_counts_of_samples_and_no_rate(imported, owner)
     (risk,) = history.risk_history(Archive.of(owner.id), "花生酥")
     assert (risk.failed.total, risk.rate, risk.undated) == (3, None, 1)
     assert [(i.name, rows(i.failures)) for i in risk.items] == [("酸值", [2, 4]), ("铅", [3, 5])]
-    assert [(p.label, rows(p.failed), p.percent) for p in risk.periods] == [
+    assert [(p.label, rows(p.failed), p.rate) for p in risk.periods] == [
         ("2023-05", [2], None),
         ("2023-07", [4], None),
     ]
 
 
 def test_a_rate_leaves_out_years_of_which_only_failures_are_known(imported, owner):
-    imported(*many(failed, 30, "2016-01-01"), *many(failed, 1, "2022-01-01"))
+    imported(*many(failed, 30, "2016-01-01"), *many(failed, 1, "2022-06-01"))
     imported(*many(passed, 39, "2022-06-01"), *many(passed, 30, "2023-06-01"))
-    imported(*many(failed, 10, "2023-01-01"))
+    imported(*many(failed, 10, "2023-06-01"))
     (risk,) = history.risk_history(Archive.of(owner.id), "", "糕点")
     assert (risk.failed.total, len(risk.failed.rows)) == (41, 41)
     assert (risk.rate.failed, risk.rate.samples, risk.rate.years) == (11, 80, (2022, 2023))
-    assert [period.percent for period in risk.periods] == [None, Decimal("2.5"), 25]
+    assert [p.rate and p.rate.percent for p in risk.periods] == [None, Decimal("2.5"), 25]
     assert (risk.trend, risk.trend_of_rates) == ("rising", True)
+
+
+def rate(owner):
+    (risk,) = history.risk_history(Archive.of(owner.id), "花生酥")
+    return risk.rate and (risk.rate.failed, risk.rate.samples)
+
+
+def test_a_list_of_failures_does_not_raise_the_rate_of_a_whole_sheet(imported, owner):
+    whole = [*many(failed, 2, "2022-06-01"), *many(passed, 8, "2022-06-01")]
+    imported(*many(failed, 30, "2022-06-02"), whole[0])
+    imported(*whole)
+    assert rate(owner) == (2, 10)
+
+    imported(passed(food="香醋", date="2022-06-02"))
+    assert rate(owner) == (2, 10)
+
+
+@pytest.mark.parametrize(
+    ("months", "expected"), [([], None), (["06"], (1, 10)), (["01", "03", "06"], None)]
+)
+def test_a_passed_list_gives_a_rate_only_with_the_failures_of_its_months(
+    imported, owner, months, expected
+):
+    imported(*many(passed, 9, "2022-06-01"))
+    if months:
+        imported(*(failed(date=f"2022-{month}-15") for month in months))
+    assert rate(owner) == expected
+
+
+def test_lists_that_date_their_notices_give_a_rate_notice_by_notice(owner, workers):
+    def publish(day, *items):
+        rows = [[f"{day}{item}{n}", "花生酥", item, day] for n, item in enumerate(items)]
+        content = as_csv([["抽样编号", "食品名称", "不合格项目", "公告日期"], *rows])
+        owner.wait(owner.upload("/inspections/imports", {"list.csv": content}, "file"))
+
+    publish("2022-06-10", "/", "/", "/")
+    publish("2022-06-17", "铅", "铅")
+    assert rate(owner) is None
+    publish("2022-06-10", "铅")
+    assert rate(owner) == (1, 4)
+
+
+def test_a_month_in_which_all_failed_counts_in_the_trend_of_a_whole_sheet(imported, owner):
+    imported(*many(passed, 9, "2022-01-01"), *many(failed, 6, "2022-02-01"))
+    (risk,) = history.risk_history(Archive.of(owner.id), "花生酥")
+    assert ([p.rate.percent for p in risk.periods], risk.trend) == ([0, 100], "rising")
+
+
+def test_a_food_with_few_records_takes_the_history_of_its_kind(imported, owner):
+    foods = ["某牌小磨芝麻油", "小磨芝麻油", "芝麻油", "大豆油"]
+    imported(*(failed(food=food) for food in foods))
+
+    def matched():
+        (risk,) = history.risk_history(Archive.of(owner.id), foods[0])
+        return risk.matched, risk.failed.total
+
+    assert matched() == ("芝麻油", 3)
+    imported(*(passed(food="小磨芝麻油", number=str(n)) for n in range(20)))
+    assert matched() == ("小磨芝麻油", 2)
 
 
 def test_food_matches_by_the_end_of_its_name_and_category_at_any_level(imported, owner):
@@ -113,8 +173,37 @@ def test_a_failure_that_two_sheets_list_is_no_repeat(imported, owner):
     imported(failed("铅（以Pb计）", "300μg/kg", date="2023-06-20"), failed(date="2024-05-01"))
     imported(failed("镉", "检出", "不得检出", date="2023-06-21"))
     own = history.business_history(Archive.of(owner.id), BUSINESS)
-    assert (own.failed.total, own.listed_twice.total) == (4, 1)
+    assert own.failed.total == 3
     assert {item.key: item.failures.total for item in own.items} == {"铅": 2, "镉": 2}
+
+
+def test_a_failure_that_two_sheets_list_counts_once_wherever_either_would(imported, owner):
+    def counts():
+        archive = Archive.of(owner.id)
+        risks = history.risk_history(archive, "花生酥", "糕点")
+        (related,) = history.related_cases(archive, ["铅"], "花生酥")
+        cited = [len(risk.items[0].failures.rows) for risk in risks]
+        return [*(risk.failed.total for risk in risks), *cited, related.total]
+
+    first = imported(failed(category="", date="2023-05-01"))
+    imported(failed(date="2023-06-20"))
+    assert counts() == [1] * 5
+    owner.delete(f"/tasks/{first['id']}")
+    assert counts() == [1] * 5
+
+
+@pytest.mark.parametrize(("result", "failures"), [("1.072mg/kg", 1), ("0.30mg/kg", 2)])
+def test_one_sheet_lists_a_failure_twice_only_if_its_figure_is_telling(
+    imported, owner, result, failures
+):
+    imported(failed(result=result, date="2023-05-01"), failed(result=result, date="2023-05-02"))
+    assert history.business_history(Archive.of(owner.id), BUSINESS).failed.total == failures
+
+
+def test_a_sample_that_a_business_made_and_sold_counts_in_one_role(imported, owner):
+    imported(failed(seller=BUSINESS))
+    own = history.business_history(Archive.of(owner.id), BUSINESS)
+    assert (own.failed_as_producer.total, own.failed_as_seller.total) == (1, 0)
 
 
 @pytest.mark.parametrize(

@@ -45,6 +45,45 @@ def test_a_unit_may_stand_apart_from_numbers(write):
     assert "0.5 mg/kg | ≤0.2 mg/kg | Above the limit" in sections(report)["analysis"]["text"]
 
 
+def test_a_unit_or_limit_in_the_name_of_an_item_goes_to_its_place(write):
+    items = [
+        {"name": "铅，mg/kg", "result": "0.5", "limit": "≤0.2"},
+        {"name": "镉（≤0.1mg/kg）", "result": "0.3mg/kg"},
+    ]
+
+    lines = sections(write(input=SAMPLE | {"items": items}))["analysis"]["text"].splitlines()
+
+    assert {"铅", "镉", "0.5 mg/kg | ≤0.2 mg/kg | 超出限量"} <= set(lines)
+    assert "0.3mg/kg | ≤0.1mg/kg | 超出限量" in lines
+
+
+@pytest.mark.parametrize(("producer", "for_all"), [("示例食品有限公司", False), ("样例厂", True)])
+def test_without_a_link_the_maker_of_the_food_is_advised_as_a_producer(write, producer, for_all):
+    report = write(input=SAMPLE | {"sample_link": "", "producer": producer}, language="en")
+
+    assert ("Catering: " in sections(report)["analysis"]["text"]) is for_all
+
+
+def test_an_english_cover_says_what_the_items_and_the_link_are(write):
+    report = write(input=with_item("铅", "3mg/kg", "≤1mg/kg"), language="en")
+
+    assert {"铅 · Lead", "生产环节 · Production"} <= {each["text"] for each in report["details"]}
+
+
+def test_related_cases_leave_out_this_sample_and_mark_a_figure_that_was_cut_off(owner, write):
+    sheet = (
+        "食品名称,生产商,不合格项目,检验值,标准值\n"
+        "花生酥,示例食品有限公司,铅,3mg/kg,≤1mg/kg\n桃酥,/,铅,1.3×10,≤1mg/kg\n"
+    )
+    owner.wait(owner.upload("/inspections/imports", {"failed.csv": sheet.encode()}, "file"))
+
+    report = write(input=with_item("铅", "3mg/kg", "≤1mg/kg"), language="en")
+
+    text = sections(report)["related_cases"]["text"]
+    assert "hold 1 other failure" in text
+    assert "桃酥 | – | 1.3×10 (so in the sheet; check the original)" in text
+
+
 def test_an_item_within_its_limit_is_given_no_causes(write):
     found = sections(write(input=with_item("铅", "150μg/kg", "≤0.2mg/kg"), language="en"))
 
@@ -81,10 +120,20 @@ def test_a_list_of_failures_gives_counts_and_no_rate(owner, write):
     sheet = "食品名称,不合格项目,检验值,标准值,公告日期\n花生酥,酸价,8mg/g,≤5mg/g,2024-02-01\n"
     owner.wait(owner.upload("/inspections/imports", {"failed.csv": sheet.encode()}, "file"))
 
+    risk = sections(write(input=SAMPLE, language="en"))["risk_history"]
+
+    assert "1 failed sample." in risk["text"]
+    assert "%" not in risk["text"]
+    assert "chart" not in [block["kind"] for block in risk["blocks"]]
+
+
+def test_a_period_shows_what_its_rate_is_of_where_a_list_of_failures_is_not(history, owner, write):
+    sheet = "食品名称,不合格项目,检验值,标准值,公告日期\n花生酥,酸价,9mg/g,≤5mg/g,2024-02-01\n"
+    owner.wait(owner.upload("/inspections/imports", {"failed.csv": sheet.encode()}, "file"))
+
     text = sections(write(input=SAMPLE, language="en"))["risk_history"]["text"]
 
-    assert "1 failed sample." in text
-    assert "%" not in text
+    assert "2024 | 2 | 3 | 25.0% (1 of 4)" in text
 
 
 def test_history_that_does_not_match_is_said_to_be_none(history, write):

@@ -1,0 +1,116 @@
+"""Finds the records that tell of a failure which is already known.
+
+Two databases, or two authorities, publish one notice under different dates, and a sheet may list
+the very sample that a report is about. Counted again, each would swell the counts and accuse a
+business of a repeat that never happened.
+"""
+
+import datetime
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, fields
+from decimal import Decimal
+from functools import cached_property
+from itertools import groupby
+from operator import itemgetter
+from typing import Self
+
+from django.db.models import QuerySet
+
+from reports.inspections.items import fold, food_key, item_key
+from reports.inspections.measures import compare
+from reports.inspections.measures.notation import BLANKS
+from reports.inspections.models import Import, Mention, Record
+
+NOTICE_DELAY = datetime.timedelta(days=180)  # from sampling to the last notice about it
+TELLING_DIGITS = 3  # two samples of one food and business hardly share a result of so many
+RIVALS = 50  # a record is held against at most so many alike, or the pairs would grow as a square
+
+
+@dataclass(frozen=True, kw_only=True)
+class Failure:
+    """One failed item of one business's sample, as typed."""
+
+    number: str
+    food: str
+    date: datetime.date | None
+    item: str
+    result: str
+    limit: str
+    unit: str
+    id: int = 0  # these two are the record's, if it is one
+    origin: int = 0
+
+    @cached_property
+    def subject(self) -> tuple[str, str]:
+        return food_key(self.food), item_key(self.item)
+
+    @cached_property
+    def figure(self) -> object:
+        """None for a result such as "detected", which any two samples may share."""
+        found = compare(self.result, self.limit, self.unit, item=self.item)
+        if found.value is not None:
+            return found.value
+        return fold(self.result) if any(map(str.isdigit, self.result)) else None
+
+    def is_same_as(self, other: Self) -> bool:
+        if self.number not in BLANKS and other.number not in BLANKS:
+            return (fold(self.number), self.subject[1]) == (fold(other.number), other.subject[1])
+        if self.subject != other.subject:
+            return False
+        far_apart = self.date and other.date and abs(self.date - other.date) > NOTICE_DELAY
+        return not far_apart and self.figure is not None and self.figure == other.figure
+
+    def echoes(self, other: Self) -> bool:
+        """Importing has told apart the records with sampling numbers, and one day's in one file."""
+        if self.number not in BLANKS and other.number not in BLANKS:
+            return False
+        return (self.origin != other.origin or self._is_republished(other)) and self.is_same_as(
+            other
+        )
+
+    def _is_republished(self, other: Self) -> bool:
+        if self.date == other.date or not isinstance(self.figure, Decimal):
+            return False
+        return len(self.figure.normalize().as_tuple().digits) >= TELLING_DIGITS
+
+
+_FIELDS = [field.name for field in fields(Failure)]
+
+
+def of_sample(records: QuerySet[Record], present: Sequence[Failure]) -> set[int]:
+    """Of one business's failed records, those that tell of the present failures."""
+    failures = (Failure(**row) for row in records.values(*_FIELDS))
+    return {each.id for each in failures if any(map(each.is_same_as, present))}
+
+
+def of_import(upload: Import) -> list[tuple[int, int]]:
+    """Each echo and its original, wherever this import may hold one of the two.
+
+    The original is the one that was stored first, so no two records are echoes of each other.
+    """
+    failures = Record.objects.filter(owner=upload.owner_id, failed=True)
+    items = set(failures.filter(number__in=BLANKS).values_list("item_key", flat=True))
+    if not items:
+        return []
+    held = set(upload.sources.filter(record__failed=True).values_list("record", flat=True))
+    subject = ("business", "record__food_ending", "record__item_key")
+    rows = (
+        Mention.objects.filter(record__owner=upload.owner_id, record__failed=True)
+        .order_by(*subject, "record")
+        .values_list(*subject, *(f"record__{name}" for name in _FIELDS))
+    )
+    pairs: dict[tuple[int, int], None] = {}
+    for (_, _, item), group in groupby(rows.iterator(), key=itemgetter(0, 1, 2)):
+        alike = [Failure(**dict(zip(_FIELDS, row[3:], strict=True))) for row in group]
+        if item in items and len(alike) > 1 and any(each.id in held for each in alike):
+            pairs |= dict.fromkeys(_pairs(alike))
+    return list(pairs)
+
+
+def _pairs(alike: Sequence[Failure]) -> Iterator[tuple[int, int]]:
+    earlier: dict[object, list[Failure]] = defaultdict(list)
+    for failure in alike:
+        rivals = earlier[failure.figure]
+        yield from ((failure.id, one.id) for one in rivals[-RIVALS:] if failure.echoes(one))
+        rivals.append(failure)
