@@ -11,6 +11,7 @@ from reports.inspections.history.facts import (
     Count,
     FoodRisk,
     ItemCount,
+    Match,
     Period,
     RelatedCases,
     Trend,
@@ -42,7 +43,8 @@ def _totals(risk: FoodRisk, say: Wording) -> str:
         key = "risk.rate" if risk.rate.years else "risk.rate_undated"
         rate = say(key, **dict(risk.rate) | {"years": say.ranges(risk.rate.years)})
     passed = say("risk.passed", count=risk.passed.total) if risk.passed.total else ""
-    return say.sentences(say("risk.failed", count=risk.failed.total), passed, rate)
+    scope = say("risk.category_stated") if risk.match is Match.CATEGORY else ""
+    return say.sentences(say("risk.failed", count=risk.failed.total), passed, rate, scope)
 
 
 def _trend(risk: FoodRisk, say: Wording) -> Iterator[Block]:

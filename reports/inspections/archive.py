@@ -44,6 +44,12 @@ class Archive:
     def coverage(self) -> Mapping[int, Coverage]:
         return {each.pk: Coverage.model_validate(each.coverage) for each in self.imports}
 
+    @cached_property
+    def categories(self) -> list[str]:
+        """Of all the owner's records, whether they count or not."""
+        keys = Record.objects.filter(owner=self.owner_id).values_list("category_key", flat=True)
+        return list(keys.distinct())
+
     def records(self) -> QuerySet[Record]:
         return Record.objects.filter(self.counts(), owner=self.owner_id)
 
@@ -51,16 +57,15 @@ class Archive:
         """Leaves out each record that repeats a failure of which one of `records` tells."""
         if not self._has_echoes:
             return Q()
-        echoes = self._echoes().filter(Exists(records.filter(pk=OuterRef("original"))))
-        return ~Q(**{f"{path}pk__in": echoes.values("record")})
-
-    def _echoes(self) -> QuerySet[Echo]:
-        owned = Record.objects.filter(pk=OuterRef("record"), owner=self.owner_id)
-        return Echo.objects.filter(Exists(owned))  # a join would start from the owner's records
+        original = Exists(records.filter(pk=OuterRef("original")))
+        echo = Echo.objects.filter(original, record=OuterRef(f"{path}pk"))
+        return Q(**{f"{path}failed": False}) | ~Q(Exists(echo))
 
     @cached_property
     def _has_echoes(self) -> bool:
-        return self._echoes().exists()
+        owned = Record.objects.filter(pk=OuterRef("record"), owner=self.owner_id)
+        # A join would start from the owner's records, which are far more.
+        return Echo.objects.filter(Exists(owned)).exists()
 
     def counts(self, path: str = "") -> Q:
         """Whether one of the owner's records counts. `path` leads to it from another model."""

@@ -23,7 +23,7 @@ from reports.inspections.measures.notation import BLANKS
 from reports.inspections.models import Import, Mention, Record
 
 NOTICE_DELAY = datetime.timedelta(days=180)  # from sampling to the last notice about it
-TELLING_DIGITS = 3  # two samples of one food and business hardly share a result of so many
+TELLING_DIGITS = 2  # two samples of one food and business seldom share a result of so many
 RIVALS = 50  # a record is held against at most so many alike, or the pairs would grow as a square
 
 

@@ -1,9 +1,11 @@
 """Which items a kind of food fails on, how often, and the trend."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from itertools import groupby
+from operator import attrgetter
+from typing import NamedTuple, TypeVar
 
 from django.db import models
 
@@ -13,6 +15,8 @@ from reports.inspections.history import citing, trends
 from reports.inspections.history.facts import Count, FoodRisk, ItemCount, Period, Rate
 from reports.inspections.history.scopes import Scope, scopes
 from reports.inspections.models import Record
+
+P = TypeVar("P")
 
 _SAMPLES = models.Count("sample", distinct=True)
 
@@ -73,15 +77,13 @@ class _Survey:
     def _rated(self, groups: Sequence[_Group]) -> list[_Group]:
         """The samples of inspections whose passed and failed results are both known."""
         rated = {}
-        for year in {group.month // 100 for group in groups if not group.failed}:
-            if unmatched := self._unmatched(year):
+        for year, found in _runs(groups, lambda month: month // 100).items():
+            if _has_passed(found) and (unmatched := self._unmatched(year)):
                 records = self._records(self.archive.without(unmatched))
                 found = self._groups(records.filter(_in(year)))
-            else:
-                found = [group for group in groups if group.month // 100 == year]
-            if not all(group.failed for group in found):
+            if _has_passed(found):
                 rated[year] = found
-        return [group for year in rated.keys() - {0} or rated for group in rated[year]]
+        return [group for year in sorted(rated.keys() - {0} or rated) for group in rated[year]]
 
     def _unmatched(self, year: int) -> set[int]:
         """The imports that list one outcome of that year, and lack a list of the other."""
@@ -95,16 +97,13 @@ class _Survey:
 
     def _periods(self, groups: Sequence[_Group], rated: Sequence[_Group]) -> tuple[Period, ...]:
         label = trends.labeller({group.month for group in groups})
-        members, in_rate = defaultdict(list), defaultdict(list)
-        for into, some in ((members, groups), (in_rate, rated)):
-            for group in some:
-                into[label(group.month)].append(group)
+        members, in_rate = _runs(groups, label), _runs(rated, label)
         return tuple(
             Period(
                 label=name,
                 failed=self._samples(members[name], failed=True),
                 passed=self._samples(members[name], failed=False),
-                rate=_rate(in_rate[name]),
+                rate=_rate(in_rate.get(name, ())),
             )
             for name in members
         )
@@ -146,6 +145,18 @@ class _Survey:
         cited = rows if total <= citing.CITED_IN_FULL else rows[: citing.EXAMPLES]
         first_of_sample = dict(sorted(cited, reverse=True))
         return citing.count(self.archive, total, sorted(first_of_sample.values()))
+
+
+def _runs(groups: Sequence[_Group], period: Callable[[int], P]) -> dict[P, list[_Group]]:
+    """The groups, which are in the order of their months, by the period of each month."""
+    runs: dict[P, list[_Group]] = defaultdict(list)
+    for month, members in groupby(groups, key=attrgetter("month")):
+        runs[period(month)].extend(members)
+    return runs
+
+
+def _has_passed(groups: Sequence[_Group]) -> bool:
+    return not all(group.failed for group in groups)
 
 
 def _in(year: int) -> models.Q:

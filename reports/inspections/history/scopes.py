@@ -8,7 +8,7 @@ from django.db.models import Q
 from reports.inspections.archive import Archive
 from reports.inspections.history.facts import Match
 from reports.inspections.items import category_key, food_key, unbracketed
-from reports.inspections.models import Record, ending
+from reports.inspections.models import ending
 
 ENOUGH = 20  # records of a food, to say anything of its risks
 
@@ -54,11 +54,13 @@ def _by_name(archive: Archive, name: str, enough: int) -> Scope | None:
 
 
 def _kinds(archive: Archive, name: str) -> Iterator[tuple[str, str]]:
-    """The name and its key, then each ending of it that is the whole name of a food on record."""
+    """The name and its key, then each ending of it that names a food or a category on record."""
     if key := food_key(name):
         yield unbracketed(name).strip() or name, key
     for kind in (key[start:] for start in range(1, len(key) - 1) if not key[start].isascii()):
-        if archive.records().filter(food_ending=ending(kind)).exists():
+        if archive.records().filter(food_ending=ending(kind)).exists() or _by_category(
+            archive, kind
+        ):
             yield kind, kind
 
 
@@ -68,19 +70,12 @@ def _ends_in(key: str) -> Q:
 
 def _by_category(archive: Archive, category: str) -> Scope | None:
     """The finest of the levels given that any record has, at whichever level."""
-    levels = category_key(category).split(">")
-    if not levels[0]:
-        return None
-    known = _categories(archive.owner_id)
-    for level in reversed(levels):
+    for level in filter(None, reversed(category_key(category).split(">"))):
         keys = [
-            key for key in known if level in (*key.split(">"), *key.replace("、", ">").split(">"))
+            key
+            for key in archive.categories
+            if level in (*key.split(">"), *key.replace("、", ">").split(">"))
         ]
         if archive.records().filter(category_key__in=keys).exists():
             return Scope(Match.CATEGORY, level, "category_key", Q(category_key__in=keys))
     return None
-
-
-def _categories(owner_id: int) -> list[str]:
-    keys = Record.objects.filter(owner=owner_id).values_list("category_key", flat=True)
-    return list(keys.distinct())

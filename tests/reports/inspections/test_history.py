@@ -122,6 +122,12 @@ def test_a_food_with_few_records_takes_the_history_of_its_kind(imported, owner):
     assert matched() == ("小磨芝麻油", 2)
 
 
+def test_a_category_names_a_kind_of_food_too(imported, owner):
+    imported(failed(food="老式雪糕", category="冷冻饮品-->雪糕"))
+    (risk,) = history.risk_history(Archive.of(owner.id), "香芋雪糕")
+    assert (risk.match, risk.matched) == ("food", "雪糕")
+
+
 def test_food_matches_by_the_end_of_its_name_and_category_at_any_level(imported, owner):
     foods = {
         "花生酥": "糕点-->酥类",
@@ -192,7 +198,7 @@ def test_a_failure_that_two_sheets_list_counts_once_wherever_either_would(import
     assert counts() == [1] * 5
 
 
-@pytest.mark.parametrize(("result", "failures"), [("1.072mg/kg", 1), ("0.30mg/kg", 2)])
+@pytest.mark.parametrize(("result", "failures"), [("0.37mg/kg", 1), ("0.30mg/kg", 2)])
 def test_one_sheet_lists_a_failure_twice_only_if_its_figure_is_telling(
     imported, owner, result, failures
 ):
