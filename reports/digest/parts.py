@@ -9,6 +9,8 @@ from reports.drafting.parts import Excerpt, Material, Part, PartJob
 from reports.wording import Wording
 from tasks.events import FieldValue, FileText, Record, Run
 
+VERDICTS = ("pass", "fail")  # the codes that a table's verdict is stored as
+
 
 class BatchJob(PartJob, frozen=True):
     batch_id: UUID
@@ -81,11 +83,17 @@ class ListFields(BatchJob, frozen=True):
 
         def line(row: Mapping[str, FieldValue]) -> Row:
             first = next(iter(row.values()))
-            cells = tuple(row[key].value if key in row else self.say("blank") for key in keys)
+            cells = tuple(self._cell(row, key) for key in keys)
             return Row(cells=cells, sources=self.cite(first.file, first.page))
 
         columns = tuple(self._title(record, key) for key in keys)
         return Table(columns=columns, rows=tuple(map(line, rows)))
+
+    def _cell(self, row: Mapping[str, FieldValue], key: str) -> str:
+        if key not in row:
+            return self.say("blank")
+        value = row[key].value
+        return self.say(f"digest.{value}") if key == "verdict" and value in VERDICTS else value
 
     def _title(self, record: Record, key: str) -> str:
         """A cell in conflict has the key `rows.N.KEY`."""

@@ -44,7 +44,7 @@ def write_part(job: PartJob, run: Run) -> Output | FanOut:
         return Output(part)
     excerpts = [*job.given, *material.excerpts, *_earlier(job.brief, run)]
     if model is None or (section.after and not (excerpts or part.facts)):
-        return Output(part.model_copy(update={"prose": _built_in(job, material, excerpts)}))
+        return Output(part.model_copy(update=_built_in(job, material, excerpts)))
     if any(block.kind != "heading" for block in part.facts):
         text, sources = plain_text(part.facts), sources_of(part.facts)
         excerpts.insert(0, Excerpt(name="Facts", text=text, sources=sources))
@@ -96,11 +96,14 @@ def _earlier(brief: Brief, run: Run) -> Iterator[Excerpt]:
                 yield from part.excerpts(f"{part.label} {field or section}".strip(), field)
 
 
-def _built_in(job: PartJob, material: Material, excerpts: Sequence[Excerpt]) -> tuple[Prose, ...]:
+def _built_in(job: PartJob, material: Material, excerpts: Sequence[Excerpt]) -> dict[str, object]:
+    """What the built-in writer adds to the part."""
     if material.built_in is not None:
-        return material.built_in
+        return {"prose": material.built_in}
     field, context = job.brief.section.answer[0], job.brief.context
     if quotes := quote(excerpts or context, job.say):
-        return (titled(field, job.brief.language, [quotes]),)
+        # Or under a heading such as "Advice" they would pass for an answer.
+        note = Paragraph(tone="note", text=job.say("report.quoted"))
+        return {"prose": (titled(field, job.brief.language, [quotes]),), "footnotes": (note,)}
     # Under no field's key, so that a later section does not take this for something to quote.
-    return (Prose(key="", blocks=(Paragraph(text=job.say("report.nothing_written")),)),)
+    return {"prose": (Prose(key="", blocks=(Paragraph(text=job.say("report.nothing_written")),)),)}

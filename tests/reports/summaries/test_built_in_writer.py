@@ -176,3 +176,12 @@ def test_of_a_table_of_tests_a_failed_row_is_quoted_before_the_header_and_the_pa
     summary = write([FileText(name="scan", pages={1: text})], Style.BULLET_POINTS, "")
     assert rows[2] in summary
     assert not (rows[0] in summary and rows[1] in summary)
+
+
+def test_a_row_that_ends_in_its_method_neither_hides_nor_displaces_the_conclusion():
+    conclusion = "检验结论 铅项目不符合要求"
+    rows = ["1 溶剂残留量 不得检出 未检出 合格 GB 5009.262", "2 铅 ≤1 3 不合格 GB 5009.12"]
+    text = "\n".join(["检验报告", "食品名称 花生油", "抽样单位 示例检测中心", conclusion, *rows])
+    summary = write([FileText(name="scan", pages={1: text})], Style.BRIEF, "")
+    assert conclusion in summary
+    assert rows[1] in summary

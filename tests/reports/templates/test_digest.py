@@ -2,6 +2,7 @@ import re
 
 import pytest
 
+from tests.browser.papers import inspection_report
 from tests.provider import PROSE, Reply
 from tests.reports.templates.samples import sections, shown, typeset
 
@@ -46,6 +47,18 @@ def test_fields_have_their_titles_in_the_language_of_the_report(digest):
 
     assert "scan.txt · 检验报告" in text
     assert "被抽样单位 | 示例超市" in text
+
+
+def test_a_tables_verdicts_are_in_the_language_of_the_report(digest):
+    text = sections(digest({"scan.txt": inspection_report()}))["fields"]["text"]
+
+    assert "0.55 | 不合格" in text
+
+
+def test_quotations_are_said_to_be_such_once_a_section(digest):
+    found = sections(digest({"memo.txt": MEMO, "lease.txt": LEASE.encode()}))
+
+    assert found["documents"]["text"].count("quoted from the sources") == 1
 
 
 def test_a_partial_batch_says_what_it_lacks(digest):

@@ -168,6 +168,15 @@ def test_a_page_can_link_each_citation_to_its_source():
     assert (link.get("href"), link.text) == ("/rows/2", "rows 2–4, 9")
 
 
+def test_sources_are_numbered_in_the_order_in_which_they_are_listed():
+    cited = [Source(file=file, rows=(row,)) for row, file in enumerate("aba")]
+    layout = Layout.of(document(*(Paragraph(text="Four.", sources=[each]) for each in cited)))
+
+    marks = [mark for _, places in layout.references() for mark, _ in places]
+
+    assert marks == ["[1]", "[2]", "[3]"]
+
+
 def test_both_languages_have_every_sentence_with_the_same_values():
     def sentences(words, key=""):
         if isinstance(words, dict) and "other" not in words:

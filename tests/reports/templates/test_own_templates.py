@@ -64,7 +64,7 @@ def test_without_a_model_a_section_quotes_its_input(add_template, write):
 
     found = sections(write(template="minutes", input=MEETING))
 
-    assert found["decisions"]["text"] == "The board agreed to replace the oven in May."
+    assert found["decisions"]["text"].startswith("The board agreed to replace the oven in May.\n")
 
 
 def test_a_required_input_is_asked_for(add_template, owner):
