@@ -109,6 +109,13 @@ def test_a_month_in_which_all_failed_counts_in_the_trend_of_a_whole_sheet(import
     assert ([p.rate.percent for p in risk.periods], risk.trend) == ([0, 100], "rising")
 
 
+def test_a_difference_within_chance_is_no_trend(imported, owner):
+    early = [*many(failed, 1, "2022-01-01"), *many(passed, 9, "2022-01-01")]
+    imported(*early, *many(failed, 3, "2022-02-01"), *many(passed, 7, "2022-02-01"))
+    (risk,) = history.risk_history(Archive.of(owner.id), "花生酥")
+    assert ([p.rate.percent for p in risk.periods], risk.trend) == ([10, 30], "steady")
+
+
 def test_a_food_with_few_records_takes_the_history_of_its_kind(imported, owner):
     foods = ["某牌小磨芝麻油", "小磨芝麻油", "芝麻油", "大豆油"]
     imported(*(failed(food=food) for food in foods))

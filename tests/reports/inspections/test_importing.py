@@ -11,7 +11,7 @@ from django.test import Client
 from config.demo import SAMPLES
 from reports.inspections import history, reading, staging, storing
 from reports.inspections.archive import Archive
-from reports.inspections.models import Import, Mention, Record
+from reports.inspections.models import Echo, Import, Mention, Record
 from tasks import bus, waiting
 from tasks.events import CancelRequested, HousekeepingDue
 from tasks.models import Task
@@ -147,3 +147,12 @@ def test_the_command_takes_the_sheets_of_folders_and_goes_on_after_a_bad_one(
     assert "no_header" in printed.err
     result = json.loads(printed.out)
     assert (result["imported"], result["flagged"], result["rejected"]) == (66, 0, [])
+
+
+def test_a_record_that_was_erased_meanwhile_is_not_made_an_original(imported):
+    imported(*FIVE[:2])
+    first, second = Record.objects.order_by("pk").values_list("pk", flat=True)
+
+    storing.link(Import.objects.get(), [(second, first), (second, second + 1)])
+
+    assert list(Echo.objects.values_list("record", "original")) == [(second, first)]

@@ -84,6 +84,15 @@ def test_related_cases_leave_out_this_sample_and_mark_a_figure_that_was_cut_off(
     assert "桃酥 | – | 1.3×10 (so in the sheet; check the original)" in text
 
 
+def test_a_related_case_does_not_blame_a_producer_whose_name_was_misused(owner, write):
+    sheet = "食品名称,生产商,不合格项目,备注\n桃酥,样例糕点厂,铅,系他人冒用该厂名称生产\n"
+    owner.wait(owner.upload("/inspections/imports", {"failed.csv": sheet.encode()}, "file"))
+
+    report = write(input=with_item("铅", "3mg/kg", "≤1mg/kg"), language="en")
+
+    assert "样例糕点厂 (name misused)" in sections(report)["related_cases"]["text"]
+
+
 def test_an_item_within_its_limit_is_given_no_causes(write):
     found = sections(write(input=with_item("铅", "150μg/kg", "≤0.2mg/kg"), language="en"))
 
