@@ -88,7 +88,10 @@ def _fault_of_local() -> str | None:
     if (local := _local_weights()) and not local.is_findable:
         return f"SCANWRIGHT_LLM_MODEL: {local.source} is no file, nor a Hugging Face repository."
     if not find_spec("xllamacpp"):
-        return "SCANWRIGHT_LLM_MODEL=local needs an extra: pip install 'scanwright[local]'."
+        return (
+            "SCANWRIGHT_LLM_MODEL=local needs more packages. "
+            "In Scanwright's source folder, run: pip install '.[local]'"
+        )
     return None
 
 

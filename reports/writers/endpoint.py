@@ -12,7 +12,7 @@ from collections.abc import Mapping
 from concurrent.futures import CancelledError
 from functools import cache
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import parse_qsl, urlsplit
 
 import anyio
 import httpx2
@@ -24,6 +24,7 @@ from reports.writers.faults import Fault
 from tasks.events import Aborted, Problem, Run
 
 CONNECT_TIMEOUT = 10
+STREAMED = {"stream": True, "stream_options": {"include_usage": True}}
 LOOPBACK = ("localhost", "127.0.0.1", "::1")
 MIN_SECRET_LENGTH = 16  # shorter keys are placeholders like "ollama", which prose may well contain
 
@@ -46,20 +47,33 @@ class Client(openai.AsyncOpenAI):
         return {"Accept": json, "Content-Type": json, "User-Agent": "scanwright"}
 
 
+def _http_client(host: str) -> httpx2.AsyncClient:
+    try:  # a proxy has no business with local calls
+        return openai.DefaultAsyncHttpxClient(
+            follow_redirects=False, trust_env=host not in LOOPBACK
+        )
+    except (ImportError, ValueError, OSError, httpx2.InvalidURL):
+        raise Problem(
+            "model_proxy_unusable",
+            "The server's proxy or certificate settings cannot be used. Check HTTPS_PROXY, "
+            "ALL_PROXY, NO_PROXY and SSL_CERT_FILE. A SOCKS proxy needs: pip install socksio",
+        ) from None
+
+
 class Endpoint:
     def __init__(self, url: str, key: str, timeout: float) -> None:
-        self._host = urlsplit(url).hostname or ""
+        address = urlsplit(url)
+        self._host = address.hostname or ""
         self._key = key
         self._timeout = timeout
+        self._streams = False
         self._client = Client(
-            base_url=url,
+            base_url=address._replace(query="").geturl(),  # the SDK would add its path to a query
+            default_query=dict(parse_qsl(address.query)),
             api_key="unused",  # each request sets its own, so that an endpoint can have none
             max_retries=0,
             timeout=openai.Timeout(None, connect=CONNECT_TIMEOUT),
-            http_client=openai.DefaultAsyncHttpxClient(
-                follow_redirects=False,
-                trust_env=self._host not in LOOPBACK,  # a proxy has no business with local calls
-            ),
+            http_client=_http_client(self._host),
         )
         self._loop = asyncio.new_event_loop()
         threading.Thread(target=self._serve, name="model-calls", daemon=True).start()
@@ -94,16 +108,21 @@ class Endpoint:
 
     async def _post(self, request: Mapping[str, Any]) -> httpx2.Response:
         authorization = f"Bearer {self._key}" if self._key else openai.omit
+        body = {**request, **STREAMED} if self._streams else request
         try:
             async with asyncio.timeout(self._timeout):
                 return await self._client.post(
                     "/chat/completions",
-                    body=request,
+                    body=body,
                     cast_to=httpx2.Response,
                     options={"headers": {"Authorization": authorization}},
                 )
         except openai.APIStatusError as error:
-            raise self._problem(error.response, error.body) from None
+            fault = self._fault(error.response, error.body)
+            if fault.asks_for_a_stream and "stream" not in body:
+                self._streams = True
+                return await self._post(request)
+            raise fault.problem() from None
         except TimeoutError:
             raise Problem(
                 "model_timeout",
@@ -128,8 +147,11 @@ class Endpoint:
         completion = Completion.parse(body)
         run.spend(completion.usage.prompt_tokens or 0, completion.usage.completion_tokens or 0)
         if completion.error:
-            raise self._problem(response, completion.error)
+            raise self._fault(response, completion.error).problem()
         return completion
 
-    def _problem(self, response: httpx2.Response, error: object) -> Problem:
-        return Fault(self._host, response.status_code, error, response.headers, self._key).problem()
+    def _fault(self, response: httpx2.Response, error: object) -> Fault:
+        match error:
+            case [{"error": inner}]:  # as Gemini wraps it
+                error = inner
+        return Fault(self._host, response.status_code, error, response.headers, self._key)

@@ -12,6 +12,7 @@ from tasks.events import Problem
 
 MAX_DETAIL = 300
 MAX_RETRY_AFTER = 24 * 3600
+THROTTLE_PAUSE = 20  # seconds, where none is named: limits are per minute, and three span one
 BILLING = re.compile(
     r"insufficient[_ ](quota|balance)|exceeded_current_quota|arrearage|credit balance"
     r"|billing_(hard_limit|not_active)|余额不足|欠费",
@@ -20,7 +21,10 @@ BILLING = re.compile(
 WRONG_KEY = re.compile(r"invalid[_ ]api[_ ]key|(incorrect|valid) api key|api key not valid", re.I)
 TOO_LONG = re.compile(r"context[_ ](length|size|window)|(prompt|input) (is too long|length)", re.I)
 FILTERED = re.compile(r"content_filter|data_?inspection_?failed|content exists risk", re.I)
-SCHEMA = re.compile(r"response_format|json_schema|structured output", re.IGNORECASE)
+SCHEMA = re.compile(r"response_format|json_schema|json mode|structured output", re.IGNORECASE)
+SPOILED_JSON = re.compile(r"json_validate_failed")
+STREAM_ONLY = re.compile(r"non-streaming|stream mode|stream=false|非流式", re.IGNORECASE)
+RETRY_DELAY = re.compile(r'"retryDelay": "([\d.]+)s"')  # Gemini's, in place of the header
 THROTTLED = re.compile(r"rate[_ ]limit|throttling", re.IGNORECASE)
 
 
@@ -36,6 +40,15 @@ def refusal() -> Problem:
     )
 
 
+def malformed() -> Problem:
+    return Problem(
+        "answer_malformed",
+        "The model's answer did not have the structure that was asked for. If this goes on, "
+        "choose a stronger model with SCANWRIGHT_LLM_MODEL.",
+        retryable=True,
+    )
+
+
 @dataclass(frozen=True)
 class Fault:
     """An error as a provider sent it. `error` is the body's "error" member, or the whole body."""
@@ -47,7 +60,13 @@ class Fault:
     key: str = field(repr=False)
 
     def problem(self) -> Problem:
+        if self._says(SPOILED_JSON):  # first, since Groq quotes the answer, which may say anything
+            return malformed()
         return self._of_account() or self._of_request() or self._of_service()
+
+    @property
+    def asks_for_a_stream(self) -> bool:
+        return self.status == 400 and self._says(STREAM_ONLY)
 
     def _of_account(self) -> Problem | None:
         # Its words are left out, because providers quote a wrong key, whole or in part.
@@ -122,7 +141,7 @@ class Fault:
                 "{host} is limiting the rate of requests. If this goes on, lower "
                 "SCANWRIGHT_AI_THREADS.",
                 retryable=True,
-                retry_after=self._retry_after,
+                retry_after=THROTTLE_PAUSE if self._retry_after is None else self._retry_after,
                 host=self.host,
             )
         return Problem(
@@ -155,7 +174,8 @@ class Fault:
 
     @property
     def _retry_after(self) -> float | None:
-        value = self.headers.get("retry-after", "")
+        in_body = RETRY_DELAY.search(json.dumps(self.error))
+        value = self.headers.get("retry-after", in_body[1] if in_body else "")
         try:
             seconds = (
                 mktime_tz(date) - time.time() if (date := parsedate_tz(value)) else float(value)

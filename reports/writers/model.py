@@ -8,7 +8,7 @@ from typing import Any, Protocol, TypeVar, cast
 from pydantic import BaseModel, ValidationError
 
 from reports.writers.answers import Completion
-from reports.writers.faults import SchemaRefused
+from reports.writers.faults import SchemaRefused, malformed
 from reports.writers.prompts import Prompt
 from tasks.events import Problem, Run
 
@@ -38,7 +38,7 @@ class Model:
         self.name = name
         self.channel = channel
         self._context_tokens = context_tokens
-        self._takes_schemas = True
+        self._refused_formats: set[str] = set()
 
     @property
     def input_budget(self) -> int:
@@ -58,15 +58,14 @@ class Model:
         # Servers that enforce a schema do not all show it to the model.
         shown = json.dumps(schema, ensure_ascii=False, separators=(",", ":"))
         prompt = prompt.adding(f"Answer with one json object that fits this schema: {shown}")
-        if self._takes_schemas:
-            spec = {"name": "answer", "strict": True, "schema": schema}
-            try:
-                return self._complete(
-                    prompt, run, response_format={"type": "json_schema", "json_schema": spec}
-                )
-            except SchemaRefused:
-                self._takes_schemas = False
-        return self._complete(prompt, run, response_format={"type": "json_object"})
+        spec = {"name": "answer", "strict": True, "schema": schema}
+        for kind, details in (("json_schema", {"json_schema": spec}), ("json_object", {})):
+            if kind not in self._refused_formats:
+                try:
+                    return self._complete(prompt, run, response_format={"type": kind, **details})
+                except SchemaRefused:
+                    self._refused_formats.add(kind)
+        return self._complete(prompt, run)
 
     def _complete(self, prompt: Prompt, run: Run, **options: object) -> str:
         # Some servers cut a long prompt without a word.
@@ -87,9 +86,4 @@ def _validated(text: str, shape: type[BaseModel]) -> BaseModel:
     try:
         return shape.model_validate_json(CODE_FENCE.sub("", text))
     except ValidationError:
-        raise Problem(
-            "answer_malformed",
-            "The model's answer did not have the structure that was asked for. If this goes on, "
-            "choose a stronger model with SCANWRIGHT_LLM_MODEL.",
-            retryable=True,
-        ) from None
+        raise malformed() from None

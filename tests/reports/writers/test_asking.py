@@ -13,6 +13,7 @@ from tests.provider import INPUT_TOKENS, KEY, OUTPUT_TOKENS, PATIENCE, PROSE, Re
 
 PROMPT = Prompt("Summarise.", (Document("a.txt", "The mill reopened."),))
 NO_SCHEMAS = Reply.error(400, "This response_format type is unavailable now")
+ONLY_STREAMS = Reply.error(400, "enable_thinking must be set to false for non-streaming calls")
 
 
 class Cause(Value, frozen=True):
@@ -76,10 +77,33 @@ def test_other_faults_do_not_give_up_schemas(provider, model, run, fault):
     assert [call.format for call in provider.calls] == ["json_schema", "json_schema"]
 
 
-def test_a_provider_with_no_json_mode_is_named_as_the_cause(provider, model, run):
-    provider.script(NO_SCHEMAS, NO_SCHEMAS)
-    with pytest.raises(Problem, match="cannot answer in JSON"):
-        model.ask(PROMPT, Cause, run)
+def test_a_provider_with_no_json_mode_is_asked_by_the_prompt_alone(provider, model, run):
+    no_json = Reply.error(400, "Json mode response is not supported when enable_thinking is true")
+    provider.script(no_json, no_json, *[Reply(text={"name": "Damp"})] * 2)
+    assert model.ask(PROMPT, Cause, run) == model.ask(PROMPT, Cause, run) == Cause(name="Damp")
+    assert [call.format for call in provider.calls] == ["json_schema", "json_object", None, None]
+
+
+def test_a_model_that_only_streams_is_asked_for_streams(provider, model, run):
+    provider.script(ONLY_STREAMS, Reply(stream=True), Reply(stream=True), ONLY_STREAMS)
+    assert model.ask(PROMPT, str, run) == model.ask(PROMPT, str, run) == PROSE
+    with pytest.raises(Problem, match="rejected the request"):
+        model.ask(PROMPT, str, run)
+    assert [call.body.get("stream") for call in provider.calls] == [None, True, True, True]
+    assert provider.calls[1].body["stream_options"] == {"include_usage": True}
+
+
+def test_a_query_in_the_address_stays_a_query(provider, connect, run):
+    connect(url=f"{provider.url}?api-version=preview").ask(PROMPT, str, run)
+    assert provider.calls[0].path == "/v1/chat/completions?api-version=preview"
+
+
+def test_a_proxy_that_cannot_be_used_is_named(connect, monkeypatch):
+    monkeypatch.setenv("all_proxy", "unknown://me:hunter2@127.0.0.1")
+    monkeypatch.setenv("no_proxy", "localhost")
+    with pytest.raises(Problem, match="ALL_PROXY") as caught:
+        connect(url="https://model.example/v1").channel.open()
+    assert "hunter2" not in "".join(traceback.format_exception(caught.value))
 
 
 @pytest.mark.parametrize("text", ['{"name": 3}', "{}", '{"name": "Da', "[]"])

@@ -6,7 +6,7 @@ from email.utils import formatdate
 import pytest
 
 from reports.writers import Document, Prompt
-from reports.writers.faults import Fault
+from reports.writers.faults import THROTTLE_PAUSE, Fault
 from tasks.events import Problem
 from tests.provider import INPUT_TOKENS, Reply
 
@@ -35,6 +35,7 @@ def problem_of(provider, model, run):
         (error(200, "Upstream is overloaded"), "model_unavailable"),
         (error(429, code="rate_limit_exceeded"), "model_throttled"),
         (error(200, code=429), "model_throttled"),
+        (error(400, "Failed: 余额不足", code="json_validate_failed"), "answer_malformed"),
         (Reply(drop=True), "model_unreachable"),
         (Reply(body="<html>Sign in</html>"), "answer_unreadable"),
         (Reply(body='{"choices": [{"mess'), "answer_unreadable"),
@@ -89,11 +90,22 @@ def test_a_cut_off_answer_is_still_paid_for(problem_of, run):
 
 
 @pytest.mark.parametrize("status", [429, 503])
-@pytest.mark.parametrize(
-    ("header", "seconds"), [("7", 7), ("0.5", 0.5), ("-1", 0), ("soon", None), ("nan", None)]
-)
+@pytest.mark.parametrize(("header", "seconds"), [("7", 7), ("0.5", 0.5), ("-1", 0)])
 def test_retry_after_is_passed_on(problem_of, status, header, seconds):
     assert problem_of(error(status, retry_after=header)).retry_after == seconds
+
+
+@pytest.mark.parametrize("header", [None, "soon", "nan"])
+@pytest.mark.parametrize(("status", "seconds"), [(429, THROTTLE_PAUSE), (503, None)])
+def test_without_a_usable_pause_only_throttling_waits_long(problem_of, status, header, seconds):
+    assert problem_of(error(status, retry_after=header)).retry_after == seconds
+
+
+def test_an_error_in_a_list_gives_its_message_and_its_pause(problem_of):
+    said = {"message": "Overloaded.", "details": [{"retryDelay": "22s"}]}
+    problem = problem_of(Reply(status=503, body=json.dumps([{"error": said}])))
+    assert problem.retry_after == 22
+    assert str(problem).endswith("It said: Overloaded.")
 
 
 def test_retry_after_may_be_a_date(problem_of):
