@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from typing import Any
+from urllib.parse import urlsplit
 
 from boto3.exceptions import Boto3Error
 from botocore.config import Config
@@ -16,6 +17,9 @@ from config.cluster.copies import open_copy
 from tasks.faults import OUTAGE_DELAY, Outage
 
 logger = logging.getLogger(__name__)
+
+# Alibaba's and Tencent's stores refuse the bucket in the path, where boto3 puts it.
+BUCKET_IN_HOST = (".aliyuncs.com", ".myqcloud.com")
 
 
 @contextmanager
@@ -40,12 +44,19 @@ def _reaching() -> Iterator[None]:
 
 
 class ObjectStorage(S3Storage):  # type: ignore[misc]
-    client_config = Config(
-        connect_timeout=5,
-        max_pool_connections=64,
-        retries={"mode": "standard", "total_max_attempts": 2},
-        request_checksum_calculation="when_required",  # many stores refuse Amazon's newer ones
-    )
+    # Or AWS_* variables that are meant for another program would be mixed with our keys.
+    security_token = session_profile = None
+
+    def __init__(self, endpoint_url: str, **options: Any) -> None:
+        in_host = (urlsplit(endpoint_url).hostname or "").endswith(BUCKET_IN_HOST)
+        config = Config(
+            connect_timeout=5,
+            max_pool_connections=64,
+            retries={"mode": "standard", "total_max_attempts": 2},
+            request_checksum_calculation="when_required",  # many stores refuse Amazon's newer ones
+            s3={"addressing_style": "virtual"} if in_host else None,
+        )
+        super().__init__(endpoint_url=endpoint_url, client_config=config, **options)
 
     _save = _reaching()(S3Storage._save)
     delete = _reaching()(S3Storage.delete)

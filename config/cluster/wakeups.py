@@ -3,6 +3,7 @@
 The steps themselves stay in PostgreSQL, so a lost message costs only the wait for the next sweep.
 """
 
+import ssl
 import threading
 from collections.abc import Callable, Collection, Iterable
 from uuid import uuid4
@@ -57,6 +58,8 @@ def _celery(url: str) -> Celery:
     app.conf.update(
         broker_read_url=url,
         broker_write_url=url,
+        # Left to itself, Celery takes any certificate, and so gives anyone the password.
+        broker_use_ssl=url.lower().startswith("rediss:") and {"ssl_cert_reqs": ssl.CERT_REQUIRED},
         broker_connection_max_retries=None,
         broker_transport_options={
             "global_keyprefix": f"{settings.INSTALLATION}:",

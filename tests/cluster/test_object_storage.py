@@ -81,3 +81,21 @@ def test_a_store_that_cannot_be_used_is_an_outage_which_steps_wait_out(open_stor
     }
     with pytest.raises(Outage, match="file store"):
         open_storage(**changes[fault]).save("note", ContentFile(b"text"))
+
+
+@pytest.mark.parametrize(
+    ("endpoint", "address"),
+    [
+        ("s3.oss-cn-hangzhou.aliyuncs.com", "scans.s3.oss-cn-hangzhou.aliyuncs.com/note"),
+        ("cos.ap-guangzhou.myqcloud.com", "scans.cos.ap-guangzhou.myqcloud.com/note"),
+        ("s3.example.com", "s3.example.com/scans/note"),
+    ],
+)
+def test_the_bucket_goes_where_the_store_wants_it(open_storage, endpoint, address):
+    storage = open_storage(s3_url=f"https://{endpoint}", s3_bucket="scans")
+    assert storage.url("note").startswith(f"https://{address}?")  # it only signs, and calls nobody
+
+
+def test_another_programs_session_token_is_not_sent(open_storage, monkeypatch):
+    monkeypatch.setenv("AWS_SESSION_TOKEN", "hunter2")
+    assert "hunter2" not in open_storage().url("note")

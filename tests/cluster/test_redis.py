@@ -6,10 +6,12 @@ import threading
 from contextlib import ExitStack
 
 import pytest
+from kombu.exceptions import OperationalError
 from redis import Redis as Client
 
+from config.cluster.wakeups import _celery
 from tests.server import Server
-from tests.services.redis import Redis
+from tests.services.redis import Redis, TlsRedis
 from tests.services.service import until
 
 PROCESS = """
@@ -82,3 +84,14 @@ def test_wake_ups_and_cursors_cross_processes_also_after_a_flush_and_a_restart(r
         assert "ai" not in heard
         heard.clear()
         arrives("ai\nocr", "ocr")
+
+
+def test_wake_ups_go_over_tls_only_to_a_trusted_certificate(provide):
+    def connect(url):
+        with _celery(url).connection_for_write() as connection:
+            connection.ensure_connection(max_retries=0)
+
+    with provide(TlsRedis) as redis:
+        connect(f"{redis.url}?ssl_ca_certs={redis.certificate}")
+        with pytest.raises(OperationalError, match="CERTIFICATE_VERIFY_FAILED"):
+            connect(redis.url)
