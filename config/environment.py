@@ -43,6 +43,7 @@ EXTRAS = {  # a setting, the extra that it needs, and what that installs
 CommaSeparated = BeforeValidator(
     lambda value: value.replace(",", " ").split() if isinstance(value, str) else value
 )
+Size = Annotated[ByteSize, Field(gt=0)]
 Absolute = AfterValidator(lambda path: path.expanduser().absolute())
 
 
@@ -62,6 +63,14 @@ def _url(*schemes: str) -> AfterValidator:
     return AfterValidator(check)
 
 
+def _root(url: HttpUrl) -> HttpUrl:
+    if url.path != "/" or url.query or url.fragment or url.username:
+        raise ValueError(
+            "Give Scanwright a host or port of its own, as in https://scans.example.com"
+        )
+    return url
+
+
 def _time_zone(name: str) -> str:
     try:
         return name if name == "UTC" else ZoneInfo(name).key
@@ -70,18 +79,18 @@ def _time_zone(name: str) -> str:
 
 
 class Environment(BaseSettings):
-    model_config = SettingsConfigDict(env_prefix=PREFIX, env_ignore_empty=True)
+    model_config = SettingsConfigDict(env_prefix=PREFIX, env_ignore_empty=True, allow_inf_nan=False)
 
     # The installation
     home: Annotated[Path, Absolute] = user_data_path("scanwright", appauthor=False)
     cache: Annotated[Path, Absolute] = user_cache_path("scanwright", appauthor=False)
-    public_url: HttpUrl | None = None
+    public_url: Annotated[HttpUrl, AfterValidator(_root)] | None = None
     language: Literal["en", "zh-hans"] = "en"
     time_zone: Annotated[str, AfterValidator(_time_zone)] = "UTC"
     log_level: Literal["DEBUG", "INFO", "WARNING", "ERROR"] = "INFO"
     log_format: Literal["text", "json"] = "text"
     metrics_token: SecretStr = SecretStr("")
-    retention_days: PositiveFloat | None = None
+    retention_days: Annotated[float, Field(gt=0, le=36_500)] | None = None
 
     # Several machines
     database_url: Annotated[SecretStr, _url("postgres", "postgresql")] | None = None
@@ -132,10 +141,10 @@ class Environment(BaseSettings):
     jwt_key: SecretStr = SecretStr("")
 
     # Limits
-    max_upload_size: ByteSize = ByteSize(1024 * MIB)
-    max_download_size: ByteSize = ByteSize(256 * MIB)
-    max_expanded_size: ByteSize = ByteSize(1024 * MIB)
-    max_json_size: ByteSize = ByteSize(16 * MIB)
+    max_upload_size: Size = ByteSize(1024 * MIB)
+    max_download_size: Size = ByteSize(256 * MIB)
+    max_expanded_size: Size = ByteSize(1024 * MIB)
+    max_json_size: Size = ByteSize(16 * MIB)
     max_json_depth: PositiveInt = 32
     max_batch_files: PositiveInt = 2000
     max_pages: PositiveInt = 5000

@@ -3,7 +3,8 @@
 import fcntl
 import os
 import secrets
-from contextlib import suppress
+import sqlite3
+from contextlib import closing, suppress
 from functools import cache
 from pathlib import Path
 from tempfile import NamedTemporaryFile
@@ -21,6 +22,17 @@ def prepare(home: Path) -> None:
     (home / UPLOADS).mkdir(mode=0o700, exist_ok=True)
     if not (home / DATABASE).exists():
         (home / DATABASE).touch(mode=0o600)
+
+
+def has_database(home: Path) -> bool:
+    """Whether it has tables, or damage that may hide some. Any command leaves an empty file."""
+    if not (home / DATABASE).is_file():
+        return False
+    try:
+        with closing(sqlite3.connect(home / DATABASE)) as database:
+            return bool(database.execute("SELECT 1 FROM sqlite_master").fetchone())
+    except sqlite3.DatabaseError:
+        return True
 
 
 def claim(home: Path) -> bool:

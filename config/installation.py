@@ -7,10 +7,9 @@ from django.conf import settings
 from django.contrib.auth.models import User
 from django.core.management import call_command
 from django.db import connection
-from django.db.migrations.executor import MigrationExecutor
 from django.db.models import Q
 
-from config.cluster.membership import one_at_a_time
+from config.cluster.membership import needs_migrating, one_at_a_time
 from tasks.events import Problem
 
 ADMIN = "admin"
@@ -18,8 +17,7 @@ ADMIN = "admin"
 
 def migrate() -> None:
     with one_at_a_time():  # two commands may start together
-        executor = MigrationExecutor(connection)
-        if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+        if needs_migrating(connection):
             print(f"Preparing {settings.SCANWRIGHT.home}", file=sys.stderr)
             call_command("migrate", verbosity=0, skip_checks=True)
 

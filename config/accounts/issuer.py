@@ -36,13 +36,28 @@ def check_settings() -> None:
 
 def key_for(token: str) -> jwt.Key:
     """Bound to the token's algorithm. PyJWT refuses "none", and a public key as a shared secret."""
-    algorithm = jwt.get_unverified_header(token).get("alg", "")
-    if url := settings.SCANWRIGHT.jwt_jwks_url:
-        published = _key_set(str(url)).get_signing_key_from_jwt(token)
+    header = jwt.get_unverified_header(token)
+    algorithm = header.get("alg", "")
+    if settings.SCANWRIGHT.jwt_jwks_url:
+        published = _published_key(header.get("kid"))
         if published.key_type == "oct":
             raise jwt.InvalidKeyError("A published secret proves nothing.")
         return jwt.Key.load(published.key, algorithm)
     return jwt.Key.load(_parse(settings.SCANWRIGHT.jwt_key.get_secret_value()), algorithm)
+
+
+def published_keys() -> jwt.PyJWKClient:
+    return _key_set(str(settings.SCANWRIGHT.jwt_jwks_url))
+
+
+def _published_key(name: str | None) -> jwt.PyJWK:
+    """OpenID Connect lets an issuer with one key leave it unnamed, which PyJWT does not."""
+    if name is not None:
+        return published_keys().get_signing_key(name)
+    keys = [key for key in published_keys().get_jwk_set().keys if key.public_key_use != "enc"]
+    if len(keys) != 1:
+        raise jwt.InvalidKeyError("The token does not name its key.")
+    return keys[0]
 
 
 @lru_cache(maxsize=1)
@@ -68,7 +83,7 @@ class _KeySet(jwt.PyJWKClient):
             return super().fetch_data()
         except (jwt.PyJWTError, OSError, ValueError) as error:
             logger.warning("SCANWRIGHT_JWT_JWKS_URL gave no keys: %s", error)
-            raise jwt.PyJWKClientConnectionError from error
+            raise jwt.PyJWKClientConnectionError(error) from error
 
 
 @lru_cache(maxsize=1)

@@ -28,7 +28,7 @@ def restore(backup: Path, *, replace: bool) -> Path | None:
         raise CommandError(
             f"Scanwright is running on {folder}. Stop it, or restore to another SCANWRIGHT_HOME."
         )
-    occupied = bool((folder / home.DATABASE).stat().st_size) or any(folder.glob(f"{home.FILES}/*"))
+    occupied = home.has_database(folder) or any(folder.glob(f"{home.FILES}/[!.]*"))
     if occupied and not replace:
         raise CommandError(f"{folder} holds an installation. Add --replace to set it aside.")
     unpacked = folder / "restoring"
@@ -39,8 +39,7 @@ def restore(backup: Path, *, replace: bool) -> Path | None:
         _check_version(unpacked / home.DATABASE)
         os.sync()
         earlier = Path(mkdtemp(prefix="before-restore-", dir=folder)) if occupied else None
-        if earlier:
-            _move_parts(folder, earlier)
+        _move_parts(folder, earlier or Path(mkdtemp(dir=unpacked)))
         _move_parts(unpacked, folder)
     finally:
         shutil.rmtree(unpacked)

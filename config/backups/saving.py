@@ -34,7 +34,7 @@ def save(target: Path) -> int:
     from before the database's snapshot, every file that the snapshot names is still to be had.
     """
     folder, storage = settings.SCANWRIGHT.home, local_storage()
-    if not (folder / home.DATABASE).stat().st_size:
+    if not home.has_database(folder):
         raise CommandError(f"There is no installation in {folder}. Check SCANWRIGHT_HOME.")
     if target.exists():
         raise CommandError(f"{target} exists already. Choose another name.")

@@ -9,6 +9,8 @@ from django.conf import settings
 from django.contrib.auth.models import User
 from django.core.files.storage import Storage, default_storage
 from django.db import connection
+from django.db.backends.base.base import BaseDatabaseWrapper
+from django.db.migrations.executor import MigrationExecutor
 from django.utils.timezone import now
 from filelock import FileLock
 
@@ -32,6 +34,16 @@ def one_at_a_time() -> Iterator[None]:
             yield
         finally:
             cursor.execute("SELECT pg_advisory_unlock(%s)", [MIGRATION_LOCK])
+
+
+def needs_migrating(database: BaseDatabaseWrapper) -> bool:
+    """Raise `Problem` if it is ahead instead, since this version would misread its rows."""
+    executor = MigrationExecutor(database)
+    if executor.loader.applied_migrations.keys() - executor.loader.disk_migrations.keys():
+        raise Problem(
+            "database_newer", "A newer Scanwright has used this database. Upgrade this one."
+        )
+    return bool(executor.migration_plan(executor.loader.graph.leaf_nodes()))
 
 
 def verify() -> None:

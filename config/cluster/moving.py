@@ -9,12 +9,11 @@ from django.contrib.auth.models import User
 from django.core.files.storage import FileSystemStorage, default_storage
 from django.core.management.color import no_style
 from django.db import connection, connections, transaction
-from django.db.migrations.executor import MigrationExecutor
 from django.db.models import Model
 from tqdm import tqdm
 
 from config import backends, home
-from config.cluster.membership import stored_files
+from config.cluster.membership import needs_migrating, stored_files
 from ocr.search import index
 from tasks.events import Problem
 
@@ -37,10 +36,10 @@ def move(folder: Path) -> tuple[int, int]:
 
 
 def _check_source(folder: Path) -> None:
-    database, key = folder / home.DATABASE, folder / home.SECRET_KEY
+    key = folder / home.SECRET_KEY
     if not settings.SCANWRIGHT.database_url:
         raise Problem("no_target", "Set SCANWRIGHT_DATABASE_URL to the PostgreSQL to move to.")
-    if not (database.is_file() and database.stat().st_size):
+    if not home.has_database(folder):
         raise Problem(
             "no_source", "{folder} holds no installation. Name it with --from.", folder=folder
         )
@@ -58,8 +57,7 @@ def _check_source(folder: Path) -> None:
 def _check_databases() -> None:
     if User.objects.exists():
         raise Problem("not_empty", "The new database has users already. Move into an empty one.")
-    executor = MigrationExecutor(connections[OLD])
-    if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+    if needs_migrating(connections[OLD]):
         raise Problem(
             "version_differs", "The installation is older. Start it once with this version first."
         )

@@ -5,14 +5,15 @@ from collections.abc import Callable
 from contextlib import closing
 from uuid import uuid4
 
+import jwt
 from django.conf import settings
 from django.core import checks
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.db import DatabaseError, connection
-from django.db.migrations.executor import MigrationExecutor
 from pydantic import ByteSize
 
+from config.accounts import issuer
 from config.backends import REDIS_SOCKET
 from config.cluster import membership
 from ocr import resources
@@ -39,8 +40,7 @@ def check_settings() -> str:
 
 def check_database() -> str:
     name = _reach_sqlite() if connection.vendor == "sqlite" else _reach_postgres()
-    executor = MigrationExecutor(connection)
-    if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+    if membership.needs_migrating(connection):
         return f"{name}; the next start migrates it"
     membership.verify()
     threads = load.threads()
@@ -108,6 +108,17 @@ def check_redis() -> str:
     return "it carries messages"
 
 
+def check_jwt() -> str:
+    options = settings.SCANWRIGHT
+    if options.jwt_jwks_url:
+        try:
+            issuer.published_keys().get_jwk_set()
+        except jwt.PyJWTError as error:
+            cure = "Set SCANWRIGHT_JWT_JWKS_URL to the issuer's jwks_uri, without a redirect."
+            raise Fault(error, cure) from error
+    return f"tokens of {options.jwt_issuer} are accepted" if options.jwt_issuer else "not used"
+
+
 def check_ocr() -> str:
     from PIL import Image, ImageDraw
 
@@ -136,6 +147,7 @@ CHECKS: dict[str, Callable[[], str]] = {
     "database": check_database,
     "storage": check_storage,
     "redis": check_redis,
+    "jwt": check_jwt,
     "ocr": check_ocr,
     "model": check_model,
 }

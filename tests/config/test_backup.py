@@ -123,6 +123,24 @@ def test_backup_neither_saves_an_empty_home_nor_overwrites_a_file(saved, restore
         call_command("backup", saved.file)
 
 
+def test_a_home_that_only_the_doctor_has_seen_counts_as_empty(saved, restore, tmp_path):
+    with closing(sqlite3.connect(tmp_path / "home" / home.DATABASE)) as database:
+        database.execute("PRAGMA journal_mode=WAL")
+    (tmp_path / "home" / home.FILES / ".drafts").mkdir(parents=True)
+    with pytest.raises(CommandError, match="Check SCANWRIGHT_HOME"):
+        call_command("backup", tmp_path)
+    restore(saved.file)
+    assert home.has_database(tmp_path / "home")
+
+
+def test_a_damaged_database_is_neither_saved_nor_replaced_unasked(saved, restore, tmp_path):
+    (tmp_path / "home" / home.DATABASE).write_text("not a database " * 100)
+    with pytest.raises(CommandError, match="cannot be copied"):
+        call_command("backup", tmp_path)
+    with pytest.raises(CommandError, match="--replace"):
+        restore(saved.file)
+
+
 @pytest.mark.parametrize("command", ["backup", "restore"])
 def test_on_postgresql_they_name_the_right_tool(configure, tmp_path, command):
     configure(database_url="postgresql://127.0.0.1/never_opened")

@@ -153,6 +153,12 @@ def test_published_keys_are_fetched_once_and_again_when_they_rotate(key_server, 
     assert [status(OTHER_KEY, "new"), status(KEY, "old")] == [200, 401]
 
 
+@pytest.mark.parametrize(("others", "status"), [({}, 200), ({"other": OTHER_KEY}, 401)])
+def test_a_token_need_not_name_the_issuers_only_key(key_server, ask, others, status):
+    key_server.publish(first=KEY, **others)
+    assert [ask(signed(key, "ES256")).status_code for key in (KEY, OTHER_KEY)] == [status, 401]
+
+
 @pytest.mark.parametrize("body", [b"<html>", b"[]", b'{"keys": []}'])
 def test_a_broken_issuer_is_not_the_callers_fault(key_server, ask, body):
     key_server.body = body

@@ -5,6 +5,9 @@ import stat
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from django.core.management import CommandError, call_command
+from django.db import connections
+from django.db.migrations.recorder import MigrationRecorder
 
 from config import home
 from tests.config.site import answer, problem
@@ -95,3 +98,13 @@ def test_the_openapi_page_needs_no_other_site_and_no_inline_script(site):
     for asset in assets:
         assert asset.startswith("/static/")
         assert site.browser().head(asset).status_code == 200
+
+
+def test_a_database_that_a_newer_version_has_migrated_is_refused(transactional_db):
+    recorder = MigrationRecorder(connections["default"])
+    recorder.record_applied("tasks", "0099_later")
+    try:
+        with pytest.raises(CommandError, match="database_newer"):
+            call_command("token", "ada")
+    finally:  # no test's flush clears that table
+        recorder.record_unapplied("tasks", "0099_later")

@@ -8,7 +8,7 @@ from tests.services.service import free_port
 def findings(server):
     result = server.run("doctor", check=False)
     lines = re.findall(r"^(ok|FAULT) +(\w+) +(.*)", result.stdout, re.M)
-    assert len(lines) == 6, result.stderr
+    assert len(lines) == 7, result.stderr
     faults = {name: text for verdict, name, text in lines if verdict == "FAULT"}
     assert result.returncode == bool(faults)
     return faults
@@ -35,6 +35,9 @@ def test_every_fault_is_shown_at_once_with_the_setting_that_mends_it(tmp_path):
             s3_bucket="scans",
             s3_access_key="me",
             s3_secret_key="hunter2",
+            jwt_issuer="https://id.example",
+            jwt_audience="scanwright",
+            jwt_jwks_url=f"http://{closed}/keys",
             ocr_models=models,
             report_templates=templates,
             llm_url=provider.url,
@@ -46,6 +49,7 @@ def test_every_fault_is_shown_at_once_with_the_setting_that_mends_it(tmp_path):
         "database": "SCANWRIGHT_DATABASE_URL",
         "storage": "SCANWRIGHT_S3_URL",
         "redis": "SCANWRIGHT_REDIS_URL",
+        "jwt": "SCANWRIGHT_JWT_JWKS_URL",
         "ocr": "SCANWRIGHT_OCR_MODELS",
         "model": "SCANWRIGHT_LLM_API_KEY",
     }

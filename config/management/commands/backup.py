@@ -1,7 +1,9 @@
+import sqlite3
 from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
+from django.core.management.base import CommandError
 from django.utils import timezone
 
 from config.backups import saving
@@ -21,6 +23,9 @@ class Command(InstalledCommand):
         target: Path = options["target"]
         if target.is_dir():
             target /= f"scanwright-{timezone.now():%Y%m%dT%H%M%SZ}.zip"
-        count = saving.save(target.absolute())
+        try:
+            count = saving.save(target.absolute())
+        except sqlite3.DatabaseError as error:
+            raise CommandError(f"The database cannot be copied: {error}.") from error
         self.stderr.write(f"Saved the database and {count} files.", style_func=str)
         self.stdout.write(str(target))

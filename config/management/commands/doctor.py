@@ -11,7 +11,7 @@ from tasks.events import Problem
 class Command(BaseCommand):
     """It does not migrate, so it is safe beside an older version, and works without a database."""
 
-    help = "Try the settings, database, storage, Redis, OCR models and language model."
+    help = "Try the settings, database, storage, Redis, JWT keys, OCR models and language model."
     requires_system_checks: Any = []
     suppressed_base_arguments = InstalledCommand.suppressed_base_arguments
 
