@@ -1,5 +1,6 @@
 """The `scanwright` command. Each subcommand is a management command, loaded only when it runs."""
 
+import atexit
 import os
 import sys
 
@@ -40,6 +41,31 @@ def main() -> None:
 
 
 def manage() -> None:
+    """Run a command, and leave without Python's teardown, once all other exit hooks have run.
+
+    That teardown aborts the process if a thread is inside ONNX Runtime or OpenCV, as one is while
+    the models load or a page that was handed back is still being read.
+    """
+    status = 1
+    atexit.register(lambda: _leave(status))
+    try:
+        _execute()
+        status = 0
+    except SystemExit as ending:
+        status = ending.code if isinstance(ending.code, int) else int(ending.code is not None)
+        raise
+
+
+def _leave(status: int) -> None:
+    try:
+        sys.stdout.flush()
+        sys.stderr.flush()
+    except OSError:  # the output is not whole
+        status = status or 1
+    os._exit(status)
+
+
+def _execute() -> None:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "config.settings")
     import django
     from django.core.exceptions import ImproperlyConfigured
