@@ -14,6 +14,8 @@ INTERRUPTED = {"error", "abort", "network_error", "insufficient_system_resource"
 REFUSED = {"content_filter", "refusal", "sensitive"}
 EVENT_DATA = re.compile(r"^data:[ ]?(.*?)\r?$", re.MULTILINE)
 END_OF_STREAM = "[DONE]"
+# Small models carry on the markup of the prompt. A document's own such text has other brackets.
+QUOTING = re.compile(r'</?document(?: name="[^"]*")?>\n?')
 THINKING_STARTS = re.compile(r"<think(?:ing)?>")
 THINKING_ENDS = re.compile(r"</think(?:ing)?>")
 
@@ -91,7 +93,7 @@ class Completion(BaseModel, frozen=True):
                 "The provider stopped in the middle of the answer. Try again later.",
                 retryable=True,
             )
-        if text := _without_reasoning(self.content).replace("\0", "").strip():
+        if text := QUOTING.sub("", _without_reasoning(self.content)).replace("\0", "").strip():
             return text
         raise Problem(
             "answer_blank",

@@ -9,9 +9,12 @@ from types import SimpleNamespace
 from zipfile import ZipFile
 
 import pytest
+from django.core.files.base import ContentFile
+from django.core.files.storage import default_storage
 from django.core.management import CommandError, call_command
 
 from config import home
+from config.backups import saving
 from config.backups.saving import MARK
 from tests.config.site import Site
 
@@ -121,6 +124,21 @@ def test_backup_neither_saves_an_empty_home_nor_overwrites_a_file(saved, restore
     restore(saved.file)
     with pytest.raises(CommandError, match="exists already"):
         call_command("backup", saved.file)
+
+
+def test_a_file_that_is_deleted_after_the_snapshot_is_still_saved(
+    saved, restore, tmp_path, monkeypatch
+):
+    def snapshot_then_delete(*arguments):
+        snapshot(*arguments)
+        default_storage.delete(name)
+
+    restore(saved.file)
+    name, snapshot = default_storage.save("doomed", ContentFile(b"text")), saving._add_database
+    monkeypatch.setattr(saving, "_add_database", snapshot_then_delete)
+    saving.save(tmp_path / "backup.zip")
+    with ZipFile(tmp_path / "backup.zip") as archive:
+        assert archive.read("files/doomed") == b"text"
 
 
 def test_a_home_that_only_the_doctor_has_seen_counts_as_empty(saved, restore, tmp_path):

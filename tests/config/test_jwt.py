@@ -153,6 +153,19 @@ def test_published_keys_are_fetched_once_and_again_when_they_rotate(key_server, 
     assert [status(OTHER_KEY, "new"), status(KEY, "old")] == [200, 401]
 
 
+def test_a_secret_that_the_issuer_publishes_signs_nobody_in(key_server, ask):
+    secret = base64.urlsafe_b64encode(SHARED_SECRET.encode()).decode().rstrip("=")
+    key_server.body = json.dumps({"keys": [{"kty": "oct", "kid": "a", "k": secret}]}).encode()
+    assert ask(signed(headers={"kid": "a"})).status_code == 401
+
+
+def test_the_same_subject_of_another_issuer_is_another_user(configure, ask):
+    for name in ("https://one.example", "https://another.example"):
+        configure(**ISSUER | {"jwt_issuer": name}, jwt_key=SHARED_SECRET)
+        assert ask(signed(iss=name, sub="ada")).status_code == 200
+    assert User.objects.count() == 2
+
+
 @pytest.mark.parametrize(("others", "status"), [({}, 200), ({"other": OTHER_KEY}, 401)])
 def test_a_token_need_not_name_the_issuers_only_key(key_server, ask, others, status):
     key_server.publish(first=KEY, **others)

@@ -135,9 +135,10 @@ def test_admin_turns_away_nobody_and_plain_users(stranger):
     paths = {re.sub(r"\(\?P<app_label>.*", "auth/", route) for route in admin}
     paths = {"/" + re.sub(r"\(\?P.*|<.*?>", "1", path) for path in paths}
     assert len(paths) > 50
-    for client, path in product([Client(), browser(stranger)], paths - {"/admin/login/"}):
-        response = client.post(path)
-        assert turned_away(response) or response["Location"] == "/admin/", path
+    clients = [Client(), browser(stranger)]
+    for client, method, path in product(clients, METHODS, paths - {"/admin/login/"}):
+        response = client.generic(method, path)
+        assert turned_away(response) or response.get("Location") == "/admin/", (method, path)
 
 
 @pytest.mark.parametrize("name", ["page.html", "drawing.svg", 'a".txt\r\nX-Added: 1'])

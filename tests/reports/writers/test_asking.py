@@ -48,6 +48,11 @@ def test_reasoning_is_dropped(provider, model, run, reply):
     assert model.ask(PROMPT, str, run) == "Done."
 
 
+def test_the_markup_of_the_prompt_is_dropped_from_an_answer(provider, model, run):
+    provider.script(Reply(text=Document("a.txt", "Done.").quoted()))
+    assert model.ask(PROMPT, str, run) == "Done."
+
+
 def test_a_typed_answer_is_asked_for_with_a_strict_schema(provider, model, run):
     assert model.ask(PROMPT, Analysis, run) == Analysis(causes=(Cause(name=PROSE),), advice=PROSE)
     [call] = provider.calls
