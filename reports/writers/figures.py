@@ -41,11 +41,11 @@ def ask_checked(
     otherwise pass as sourced. An `objection` is a further reason to ask once more.
     """
     sources = [f"{document.name}\n{document.text}" for document in prompt.documents]
-    known = _known(sources, doubted)
+    doubted = tuple(doubted)
 
     def ask(prompt: Prompt) -> Checked[Answer]:
         answer = model.ask(prompt, shape, run)
-        return Checked(answer, _unknown("\n".join(_prose(answer)), known))
+        return Checked(answer, invented("\n".join(_prose(answer)), sources, doubted))
 
     draft = ask(prompt)
     figures = "; ".join(draft.unverified[:MAX_NAMED])
@@ -53,17 +53,10 @@ def ask_checked(
     return ask(prompt.adding(faults)) if faults else draft
 
 
-def invented(prose: str, sources: Iterable[str]) -> tuple[str, ...]:
+def invented(prose: str, sources: Iterable[str], doubted: Iterable[str] = ()) -> tuple[str, ...]:
     """The figures of `prose` that no source states, in any format or before honest rounding."""
-    return _unknown(prose, _known(sources, doubted=()))
-
-
-def _known(sources: Iterable[str], doubted: Iterable[str]) -> list[Decimal]:
     values = {value for source in sources for value in stated(source)}
-    return sorted(values.difference(*map(stated, doubted)))
-
-
-def _unknown(prose: str, known: list[Decimal]) -> tuple[str, ...]:
+    known = sorted(values.difference(*map(stated, doubted)))
     return tuple(dict.fromkeys(f.text for f in claimed(prose) if not _is_known(f, known)))
 
 

@@ -67,6 +67,18 @@ def test_a_mistyped_setting_stops_a_command_with_one_line(tmp_path):
     ]
 
 
+@pytest.mark.parametrize("command", ["serve", "worker"])
+def test_a_broken_template_stops_the_start(tmp_path, command):
+    (tmp_path / "broken.toml").write_text("title = ")
+    server = Server(tmp_path / "home", database_url="", report_templates=tmp_path)
+    with server.spawn(command, "--port", "0") as process:
+        try:
+            assert process.wait(100) == 1
+            assert "broken.toml" in process.stderr.read()
+        finally:
+            process.kill()
+
+
 def test_help_loads_nothing_heavy():
     code = "import sys, config.cli; config.cli.main(); print('django' in sys.modules)"
     printed = subprocess.check_output([sys.executable, "-c", code, "--help"], cwd=ROOT, text=True)

@@ -12,6 +12,7 @@ from tasks.workers.crew import Crew
 
 class Command(InstalledCommand):
     help = "Run steps from the shared database. It serves no pages."
+    requires_system_checks = "__all__"
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         node.add_pools_option(parser)
