@@ -90,6 +90,8 @@ class Search:
         """Other kinds show by their form where they end."""
         if self.field.kind == "text":
             return Paragraph(self.form, mark, self.field.wraps).lines(spans)
+        if self.field.kind == "code" and self.field.wraps:
+            return [Paragraph(self.form, mark, long=False).code(spans)]
         return [first_phrase(spans)] if self.field.kind == "code" else spans
 
     def _in_section(self, mark: Mark) -> bool:

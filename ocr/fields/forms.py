@@ -13,6 +13,7 @@ from ocr.fields.sheet import Sheet
 from ocr.fields.spans import Span, between, join
 
 MAX_LABELS = 16  # in one row
+NUMBERED = re.compile(r"\(?[一二三四五六七八九十\d]{1,2}[、.)] ?")  # as a report's headings are
 FIGURE = re.compile(r"\d(?![\d.]*\s?%)")
 
 
@@ -48,6 +49,7 @@ class Form:
             self._mark(
                 row, [h for h in found if h.closes or h.label.isascii() or h.label not in clear]
             )
+        self._tall = [span for span in self._labelled if span.bottom - span.top > 2 * span.size]
 
     def nearly_beside(self, mark: Mark, tall_cell: bool) -> list[Span]:
         """The text after a label that is not in its row, but a little higher or lower."""
@@ -56,7 +58,7 @@ class Form:
         near = self.sheet.within(label.top - reach, label.bottom + reach)
         later = (span for span in near if span.left > label.right - label.size / 2)
         if tall_cell:
-            close = (span for span in later if span.left < label.right + 8 * span.size)
+            close = (span for span in later if span.left < label.right + 12 * span.size)
             later = (span for span in close if self.is_free(span, mark))
         first = min(later, key=lambda span: span.left + abs(span.top - label.top), default=None)
         return [first] if first and self.is_free(first, mark) else []
@@ -69,6 +71,7 @@ class Form:
         """It is no label, and no other label, known or not, stands before it."""
         label = mark.span
         level = self.sheet.within(span.top - 0.2 * span.size, span.bottom + 0.2 * span.size)
+        level += (tall for tall in self._tall if tall.top < span.middle < tall.bottom)
         return span not in self._labelled and not any(
             other is not span
             and other.right < span.left + span.size
@@ -102,9 +105,8 @@ class Form:
             mark = Mark(hit, label, index, between(row, hit.end, end))
             self.marks[hit.label].append(mark)
             self._by_row[index].append(mark)
-            self._labelled.update(
-                starts[at] for at in range(hit.start - 1, hit.end) if at in starts
-            )
+            first = 0 if _is_numbered(hit, self.sheet.texts[index]) else hit.start - 1
+            self._labelled.update(starts[at] for at in range(first, hit.end) if at in starts)
 
     def _starts(self, index: int) -> dict[int, Span]:
         """A row's spans, by where each begins in the row's text."""
@@ -133,11 +135,17 @@ class Form:
 def _is_chinese_label(hit: Hit, text: str, starts: dict[int, Span]) -> bool:
     """Chinese has no spaces, and recognition may drop the gap between a label and its value."""
     before = text[hit.start - 1 : hit.start]
+    if _is_numbered(hit, text):
+        return hit.colon or hit.end == len(text)
     if hit.start in starts:
         return hit.closes or len(hit.label) > 1
     if hit.colon:  # one stray character may come from a caption that runs downwards
         return hit.opens or len(hit.label) > 3 or hit.start - 1 in starts
     return (before == " " and hit.closes) or (before == "(" and text[hit.end - 1] == ")")
+
+
+def _is_numbered(hit: Hit, text: str) -> bool:
+    return bool(NUMBERED.fullmatch(text, 0, hit.start))
 
 
 def _distance(caption: Span, label: Span) -> float:

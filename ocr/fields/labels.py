@@ -9,9 +9,14 @@ from ocr.fields.kinds import narrow
 
 # Forms that recognition gives for the simplified ones, and the one letter that grows in lower case.
 VARIANTS = str.maketrans("別稅稱號碼額範圍冊檢驗據產項單İ", "别税称号码额范围册检验据产项单I")
-LETTER = re.compile(r"[^\W_]|#")
-# What may follow a label before its value: a closing bracket, a remark in brackets, a colon.
-TAIL = re.compile(r"[)\]】]?(?:\s*\([^()\d]{1,12}\)(?=\s*:|\s|$))?\.?(?P<colon>\s*:)?")
+LETTER = re.compile(r"[^\W_]|[#№]")
+MISREAD_NUMERO = re.compile(r"^n(?=\s?:)")
+# What may follow a label before its value: a closing bracket, the English for a Chinese label or a
+# remark in brackets, a colon.
+TAIL = re.compile(
+    r"[)\]】]?(?:(?P<english>(?<=[一-鿿])\s?[/(]?[a-z][a-z ./]{1,30}\)?(?=\s*:))"
+    r"|\s*\([^()\d]{1,12}\)(?=\s*:|\s|$))?\.?(?P<colon>\s*:)?"
+)
 
 
 @dataclass(frozen=True)
@@ -40,12 +45,16 @@ class Vocabulary:
             return
         text = _fold(text)
         places = [match.start() for match in LETTER.finditer(text)]
+        translated = 0
         for match in self._pattern.finditer(squeezed):
             start, end = places[match.start()], places[match.end() - 1] + 1
+            if start < translated:
+                continue
             tail = TAIL.match(text, end)
             assert tail  # every part of it is optional
+            translated = tail.end("english")
             opens = not text[start - 1 : start].isalpha()
-            closes = not text[end : end + 1].isalpha()
+            closes = bool(tail["english"]) or not text[end : end + 1].isalpha()
             yield Hit(match[0], start, tail.end(), opens, closes, bool(tail["colon"]))
 
 
@@ -55,4 +64,4 @@ def vocabulary(labels: tuple[str, ...]) -> Vocabulary:
 
 
 def _fold(text: str) -> str:
-    return narrow(text).translate(VARIANTS).lower()
+    return MISREAD_NUMERO.sub("№", narrow(text).translate(VARIANTS).lower())

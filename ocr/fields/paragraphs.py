@@ -4,9 +4,10 @@ import re
 from dataclasses import dataclass
 
 from ocr.fields.forms import Form, Mark
-from ocr.fields.spans import Span, join
+from ocr.fields.spans import Span, join, width
 
 UNKNOWN_LABEL = re.compile(r"[^\d:：]{1,16}[:：]")
+PART_OF_CODE = re.compile(r"[A-Z0-9/-]+")
 MAX_LINES = 60
 
 
@@ -25,6 +26,13 @@ class Paragraph:
         while above and ((self.long and stands_alone) or self._hangs_low(lines)):
             lines.insert(0, above.pop(0))
         return lines
+
+    def code(self, beside: list[Span]) -> Span:
+        """A code breaks at any character, but only where it has filled its cell."""
+        lines = self.lines(beside)
+        broken = all(PART_OF_CODE.fullmatch(line.text) for line in lines)
+        filled = len(lines[0].text) >= len(lines[-1].text)
+        return join(lines, "") if broken and filled else first_phrase(beside)
 
     def _next(self, lines: list[Span]) -> Span | None:
         sheet, last = self.form.sheet, lines[-1]
@@ -66,7 +74,9 @@ class Paragraph:
     def _aligned(self, one: Span, other: Span) -> bool:
         size, larger = sorted((one.size, other.size))
         indent = 2.3 if self.long else 1.5
-        flush = abs(one.left - other.left) < indent * size
+        # After a spaced-out label in the same line, a value's start is better told from its end.
+        start = other.right - width(other.text) * (one.right - one.left) / width(one.text)
+        flush = abs(one.left - other.left) < indent * size or abs(one.left - start) < size
         return larger < 1.8 * size and (flush or abs(one.centre - other.centre) < size / 2)
 
 

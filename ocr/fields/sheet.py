@@ -18,6 +18,8 @@ Row = list[Span]
 MAX_ROW = 2000  # characters; more is prose, on which a type's patterns could take very long
 PRICED = re.compile(r"\d[.,]\d\d\W*$")
 WORD = re.compile(r"(?<![A-Za-z])[A-Za-z][A-Za-z01]{2,10}[A-Za-z](?![A-Za-z])")
+ENGLISH = re.compile(r"[A-Z][A-Za-z ./&()'-]*[a-z][A-Za-z ./&()'-]*:?")
+BILINGUAL = 3  # labels with English under them; fewer may be values
 
 
 class Sheet:
@@ -30,6 +32,7 @@ class Sheet:
             spans = self.frame.spans(page)
         self._index(spans)
         self._index(list(self._with_whole_labels(labels)))
+        self._index(self._without_translations(labels))
         rows = _rows(self.spans)
         self.rows = [row for row in rows if sum(len(span.text) for span in row) <= MAX_ROW]
         self.texts = [narrow(" ".join(span.text for span in row)) for row in self.rows]
@@ -94,6 +97,24 @@ class Sheet:
                 whole = chain if text in labels.labels else whole
             used.update(whole)
             yield join(whole, "")
+
+    def _without_translations(self, labels: Vocabulary) -> list[Span]:
+        """On a bilingual form, each Chinese label takes in the place of the English under it."""
+        english = {
+            span: lower
+            for span in self.spans
+            if not span.text.isascii() and squeeze(span.text) in labels.labels
+            if (lower := self.under(span)) and ENGLISH.fullmatch(narrow(lower.text))
+            if lower.top - span.bottom < span.size / 2
+        }
+        if len(english) < BILINGUAL:
+            return self.spans
+        taken = set(english.values())
+        return [
+            replace(span, bottom=english[span].bottom) if span in english else span
+            for span in self.spans
+            if span not in taken
+        ]
 
 
 def _rows(spans: Sequence[Span]) -> list[Row]:

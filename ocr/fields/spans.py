@@ -39,10 +39,10 @@ class Span:
         """Part of the text. Its place is estimated, with Chinese characters twice as wide."""
         if start <= 0 and end >= len(self.text):
             return self
-        scale = (self.right - self.left) / _width(self.text)
-        left = self.left + scale * _width(self.text[:start])
+        scale = (self.right - self.left) / width(self.text)
+        left = self.left + scale * width(self.text[:start])
         text = self.text[start:end]
-        right = left + scale * _width(text)
+        right = left + scale * width(text)
         return Span(text, self.confidence, left, self.top, right, self.bottom, self.size)
 
 
@@ -112,5 +112,5 @@ def _turn(point: Point, angle: float) -> Point:
     return point[0] * cos - point[1] * sin, point[0] * sin + point[1] * cos
 
 
-def _width(text: str) -> int:
+def width(text: str) -> int:
     return len(text) + sum(east_asian_width(character) in "WF" for character in text)

@@ -8,7 +8,7 @@ from itertools import pairwise
 from statistics import fmean, median
 
 from ocr.fields.kinds import Context, parse
-from ocr.fields.labels import squeeze, vocabulary
+from ocr.fields.labels import Hit, squeeze, vocabulary
 from ocr.fields.schema import Table
 from ocr.fields.sheet import Row, Sheet
 from ocr.fields.spans import Span, between, join
@@ -58,18 +58,24 @@ class TableReader:
         return cells.keys() >= {self._table.identity[0], *needed}
 
     def _headings(self, row: Row) -> list[Heading]:
-        text = " ".join(span.text for span in row)
-        hits = list(self._labels.find(text))
-        keys = {self._keys[hit.label] for hit in hits if hit.label in self._keys}
-        labelled = sum(len(squeeze(text[hit.start : hit.end])) for hit in hits)
-        if len(keys) < min(2, len(self._table.columns)) or labelled < len(squeeze(text)) / 2:
+        hits = list(self._hits(row))
+        known = [Heading(self._keys.get(hit.label), span) for hit, span in hits]
+        keys = {heading.key for heading in known if heading.key}
+        if len(keys) < min(2, len(self._table.columns)) or self._table.identity[0] not in keys:
             return []
-        known = [Heading(self._keys.get(h.label), join(between(row, h.start, h.end))) for h in hits]
+        labelled = sum(len(squeeze(span.text)) for _, span in hits)
+        if labelled < len(squeeze(join(row).text)) / 2 or any(hit.colon for hit, _ in hits):
+            return []
         unknown = (s for s in row if all(s.shared_width(h.span) < s.size / 2 for h in known))
         headings = known + [Heading(None, span) for span in unknown]
-        if self._table.identity[0] not in keys or any(hit.colon for hit in hits):
-            return []
         return sorted(headings, key=lambda heading: heading.span.left)
+
+    def _hits(self, row: Row) -> Iterator[tuple[Hit, Span]]:
+        """A heading may be spaced out over spans, but 结果 beside 判定 is not 结果判定."""
+        ends = (i for i, span in enumerate(row, 1) if squeeze(span.text) in self._labels.labels)
+        for start, stop in pairwise([0, *ends, len(row)]):
+            for hit in self._labels.find(" ".join(span.text for span in row[start:stop])):
+                yield hit, join(between(row[start:stop], hit.start, hit.end))
 
     def _body(self, sheet: Sheet, start: int, stop: int) -> range:
         if not self._header:

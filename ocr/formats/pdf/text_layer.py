@@ -157,6 +157,8 @@ def _extend(
         spaced = raw.FPDFText_IsGenerated(layer, index - 1) == 0 or gap > 0.4
     run.text += " " + word if spaced else word
     run.end = max(run.end, run.measure(last)[1])
+    if high - low > run.high - run.low:  # in a Type 3 font, a box is as flat as its 一 or dash
+        run.low, run.high = low, high
     return True
 
 

@@ -281,3 +281,85 @@ def test_a_seal_level_with_the_label_is_not_the_conclusion(types):
     paper.text(600, 100, "示例中心")
     (found,) = extract([paper.page()], "inspection_report", types)
     assert found.fields["conclusion"].value == "经抽样检验，所检项目符合要求。"
+
+
+def fields_of(page, doc_type, types):
+    return values(extract([page], doc_type, types)[0].fields)
+
+
+def test_the_english_on_a_bilingual_form_is_no_value_and_no_row(types):
+    paper = Paper(1, 1)
+    paper.text(20, 20, "报告编号(Report No.)：(2024)食检字第17号　　第1页")
+    paper.text(20, 55, "样品名称 Sample name: 鲜鸡蛋")
+    top = paper.row(80, 70, [20, 200, 500], "抽样日期\nSampling Date", "2024.08.06")
+    top = paper.row(top, 70, [20, 200, 400, 600], "项目\nItem", "结果\nResult", "判定\nVerdict")
+    paper.row(top, 40, [20, 200, 400, 600], "甲硝唑", "未检出", "符合")
+
+    (found,) = extract([paper.page()], "inspection_report", types)
+
+    assert values(found.fields) == {
+        "report_number": "(2024)食检字第17号",
+        "food_name": "鲜鸡蛋",
+        "sampling_date": "2024-08-06",
+    }
+    assert table(found) == [("甲硝唑", "未检出", "pass")]
+
+
+@pytest.mark.parametrize("label", ["№：", "№ ", "N:"])
+def test_a_numero_sign_labels_a_number(types, label):
+    assert fields_of(typed(f"{label}W24-118"), "inspection_report", types) == {
+        "report_number": "W24-118"
+    }
+
+
+def test_a_code_that_wraps_in_its_cell_is_whole(types):
+    paper = Paper(1, 1)
+    paper.row(20, 70, [20, 160, 400], "抽样单编号", "SBJ249901069215348\n72ZX")
+
+    assert fields_of(paper.page(), "inspection_report", types) == {
+        "sample_number": "SBJ24990106921534872ZX"
+    }
+
+
+def test_a_numbered_heading_labels_the_text_under_it(types):
+    page = typed(
+        "二、检验结论", "经检验，所检项目符合要求。", "", "3、样品名称、商标由委托方提供。"
+    )
+
+    assert fields_of(page, "inspection_report", types) == {
+        "conclusion": "经检验，所检项目符合要求。"
+    }
+
+
+def test_a_value_does_not_run_on_into_the_cell_of_a_label_that_runs_downwards(types):
+    paper = Paper(1, 1)
+    paper.text(20, 20, "检验依据\n检\n验\n结\n论")
+    paper.text(200, 20, "GB 2716-2018\n经检验，所检项目符合要求。")
+
+    assert fields_of(paper.page(), "inspection_report", types) == {
+        "basis": "GB 2716-2018",
+        "conclusion": "经检验，所检项目符合要求。",
+    }
+
+
+def test_a_value_wraps_after_a_spaced_out_label_that_was_read_in_one_line_with_it(types):
+    def line(text, left, right, top):
+        box = (left, top), (right, top), (right, top + 24), (left, top + 24)
+        return Line(text=text, box=box, confidence=1)
+
+    lines = line("经营者名称：示例市样本餐饮有限公司虚构", 0, 480, 0), line("路分店", 220, 280, 26)
+    page = PageContent(number=1, width=900, height=99, lines=lines)
+
+    assert fields_of(page, "food_permit", types) == {"name": "示例市样本餐饮有限公司虚构路分店"}
+
+
+@pytest.mark.parametrize(
+    ("line", "code"),
+    [
+        ("0990191130  示例增值税专用发票  No 07654321", "0990191130"),
+        ("示例增值税普通发票  机器编号：499099660821", None),
+        ("0990191130", None),
+    ],
+)
+def test_a_bare_invoice_code_counts_only_beside_the_title(types, line, code):
+    assert fields_of(typed(line), "invoice", types).get("code") == code

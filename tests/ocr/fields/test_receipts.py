@@ -180,3 +180,19 @@ def test_a_label_is_known_with_a_letter_wrong(read):
 def test_a_misread_digit_is_mended_only_when_two_sums_agree(read, tax, value):
     total = read(f"Subtotal 30.00|Tax {tax}|Total 82.00|Cash 50.00|Change 18.00")["total"]
     assert (total.value, total.text, total.doubtful) == (value, "82.00", True)
+
+
+@pytest.mark.parametrize(
+    ("text", "total"),
+    [
+        ("示例菜馆|结账单|桌号：A12|2024-11-02|消费合计：266|实收金额：238", "238.00"),
+        ("签购单|商户名称：示例商行|终端编号：1029|金额(AMOUNT):|RMB 1,280.00", "1280.00"),
+        ("示例外卖|示例面馆|下单时间：2025-01-15 11:52|配送费 3.80|(在线支付) 31.80元", "31.80"),
+        ("Example Fuel|10/19/2023|PUMP# 4|FUEL SALE $ 45.67|CREDIT $ 45.67", "45.67"),
+        ("Beispiel GmbH|SUMME EUR 9,85|Bar 20,00|MwSt 0,64|21.05.2024", "9.85"),
+    ],
+)
+def test_slips_from_other_trades_are_receipts_with_a_total(types, text, total):
+    (found,) = extract([typed(*text.split("|"))], "auto", types)
+
+    assert (found.doc_type, found.fields["total"].value) == ("receipt", total)
