@@ -6,7 +6,7 @@ from ocr.formats.pdf.view import Rect
 # All in points.
 _REACH = 12  # pictures this close together are strips or tiles of one
 _MIN_SIDE = 6
-_MAX_EMBLEM = 72
+_MAX_ICON = 24
 _MIN_LETTERING = 300  # segments: a dozen letters that were turned to curves
 _MAX_PARTS = 400
 
@@ -32,6 +32,6 @@ def _merged(rects: list[Rect]) -> list[Rect]:
 
 
 def _may_hold_text(rect: Rect) -> bool:
-    """Not a rule, nor something small and squarish: an icon, a logo or a QR code."""
+    """Not a rule, nor an icon or a bullet."""
     short, long = sorted((rect.width, rect.height))
-    return short >= _MIN_SIDE and (long > _MAX_EMBLEM or long > 1.6 * short)
+    return short >= _MIN_SIDE and (long > _MAX_ICON or long > 1.6 * short)

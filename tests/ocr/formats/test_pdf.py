@@ -99,9 +99,9 @@ def test_another_programs_hidden_text_is_not_added_to_the_scan(engine, contents)
     assert read(drawn(contents, image=PICTURE), engine)[0].text == "Stamped on arrival"
 
 
-def test_a_fine_logo_is_not_even_decoded():
+def test_a_fine_logo_does_not_set_the_resolution_of_its_page(engine):
     logo = Image.new("RGB", (2400, 2400), "navy")
-    (content,) = read(drawn(shown(SENTENCE) + placed(logo, scale=0.03), image=logo))
+    (content,) = read(drawn(shown(SENTENCE) + placed(logo, scale=0.03), image=logo), engine)
     assert (content.text, content.width) == (SENTENCE, 1653)
 
 
@@ -190,10 +190,16 @@ def test_pages_are_read_from_many_threads_at_once():
         assert list(pool.map(step, range(1, 61))) == [f"Page {n}" for n in range(1, 61)]
 
 
-def test_a_small_square_picture_beside_text_is_read(engine):
+@pytest.mark.parametrize("scale", [0.6, 0.3], ids=["36mm", "18mm"])
+def test_a_small_square_picture_beside_text_is_read(engine, scale):
     label = page("Lot 4471", "Keep cold", width=168)
-    (content,) = read(drawn(shown(SENTENCE) + placed(label, scale=0.6), image=label), engine)
+    (content,) = read(drawn(shown(SENTENCE) + placed(label, scale=scale), image=label), engine)
     assert content.text == f"{SENTENCE}\nLot 4471\nKeep cold"
+
+
+def test_an_icon_beside_text_needs_no_recognition():
+    icon = Image.new("RGB", (40, 40), "navy")
+    assert read(drawn(shown(SENTENCE) + placed(icon), image=icon))[0].source == "text"
 
 
 def test_an_illustration_that_resembles_a_character_adds_nothing():
