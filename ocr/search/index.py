@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from django.db import connection
 
-from ocr.search import words
+from ocr.search import remnants, words
 
 ANYTHING = "_any"  # stands for more terms than PostgreSQL takes, so that each query tries the page
 MOST_BYTES = 2**20 - 1
@@ -33,6 +33,8 @@ def add(page_id: int, page_terms: list[str]) -> None:
 def remove(page_ids: Sequence[int]) -> None:
     with connection.cursor() as cursor:
         cursor.executemany("DELETE FROM ocr_search WHERE rowid = %s", [[pk] for pk in page_ids])
+    if page_ids and connection.vendor == "sqlite":
+        remnants.note()
 
 
 def candidates(owner_id: int, wanted: dict[str, bool], before: int, limit: int) -> list[int]:

@@ -17,8 +17,9 @@ def normalised(text: str) -> str:
 
 
 def of_page(text: str) -> set[str]:
-    terms: set[str] = set()
-    for token in _TOKEN.finditer(normalised(text).lower()):
+    tokens = list(_TOKEN.finditer(normalised(text).lower()))
+    terms = set(_joints(tokens))
+    for token in tokens:
         if token["cjk"]:  # a word may be broken over lines, or spaced out as a label is
             characters = "".join(token[0].split())
             terms.update(characters, _pairs(characters), _fours(characters))
@@ -31,7 +32,9 @@ def of_query(query: str) -> dict[str, bool]:
     """The terms that a page must have, and whether each may be only the start of a word."""
     terms: dict[str, bool] = {}
     for part in normalised(query).lower().split():
-        for token in _TOKEN.finditer(part):
+        tokens = list(_TOKEN.finditer(part))
+        terms |= dict.fromkeys(_joints(tokens), False)
+        for token in tokens:
             if token["cjk"]:
                 terms |= dict.fromkeys(_pairs(token[0]) + _fours(token[0]) or [token[0]], False)
             else:
@@ -54,9 +57,21 @@ def _pairs(characters: str) -> list[str]:
 
 
 def _fours(characters: str) -> list[str]:
-    """Every pair of 不合格产品 is on each page that has 不合格 and 合格产品, but not every four.
+    """Every pair of 不合格产品 is on each page that has 不合格 and 合格产品, but not every four."""
+    return [_hashed(characters[start : start + 4]) for start in range(len(characters) - 3)]
 
-    They are hashed to 65,536 terms, which keeps the index small.
-    """
-    runs = (characters[start : start + 4] for start in range(len(characters) - 3))
-    return [f"_x{crc32(run.encode()) & 0xFFFF:x}" for run in runs]
+
+def _joints(tokens: list[re.Match[str]]) -> list[str]:
+    """Where two tokens meet: most pages may have 2024, 03 and 15, but few have 2024-03-15."""
+    joints = []
+    for first, second in pairwise(tokens):
+        end = first[0][-1] if first["cjk"] else first[0]
+        start = second[0][: 1 if second["cjk"] else _SHORTEST_PREFIX]
+        if not (first["cjk"] and second["cjk"]):  # a page may have them as one token
+            joints.append(_hashed(f"{end} {start}"))
+    return joints
+
+
+def _hashed(text: str) -> str:
+    """One of 65,536 terms, which keeps the index small."""
+    return f"_x{crc32(text.encode()) & 0xFFFF:x}"

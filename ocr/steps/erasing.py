@@ -10,7 +10,7 @@ from django.utils import timezone
 from ocr import originals
 from ocr.formats import memory
 from ocr.models import Batch, Document, Page, Reading
-from ocr.search import index
+from ocr.search import index, remnants
 from tasks import bus
 
 STORING_TIME = timedelta(hours=1)  # a file is stored before the row that names it is committed
@@ -39,6 +39,7 @@ def erase_orphans() -> None:
     for batch_id in set(originals.batch_ids()) - (batch_ids - recent):
         originals.erase_strays(batch_id, older_than=now - STORING_TIME)
     memory.forget()  # another process may have done the deleting
+    remnants.purge()
 
 
 def _erase_unused(readings: QuerySet[Reading]) -> None:

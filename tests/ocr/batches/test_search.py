@@ -14,8 +14,8 @@ def found(owner):
 def test_words_are_found_as_people_type_them(read, found):
     read({"a": TEXT.encode()})
     on_pages = {
-        1: ["花生", "油", "过氧化值", "PEROX", "value 超标", "0.55", '"value"*'],
-        2: ["ab-2024", "2024-03", "报告编号"],
+        1: ["花生", "油", "过氧化值", "PEROX", "value 超标", "0.55", "peroxide-val", '"value"*'],
+        2: ["ab-2024", "2024-03", "报告编号", "报告，编号", "号ab", "03检验"],
         None: [
             "生花",
             "oxide",
