@@ -1,7 +1,8 @@
 """Picture files: each frame is a page."""
 
 import math
-from contextlib import nullcontext
+import struct
+from contextlib import nullcontext, suppress
 from functools import cached_property
 from io import SEEK_END
 from itertools import count
@@ -144,7 +145,9 @@ def _decode(frame: Image.Image) -> Image.Image:
         factor = 2 ** math.ceil(math.log2(factor))  # JPEG can skip detail by these factors only
         frame.draft(None, (max(1, frame.width // factor), max(1, frame.height // factor)))
     frame.load()
-    ImageOps.exif_transpose(frame, in_place=True)
+    # Pillow turns the picture and then writes its EXIF again, which a mistyped tag prevents.
+    with suppress(SyntaxError, TypeError, ValueError, AttributeError, struct.error):
+        ImageOps.exif_transpose(frame, in_place=True)
     image = flatten(frame)
     if (factor := _shrinkage(image)) > 1:
         image = image.reduce(factor)

@@ -89,6 +89,8 @@ def _check_complete(file: BinaryIO) -> None:
 
 def _load(file: BinaryIO, password: str) -> pdfium.PdfDocument | None:
     """None if the password does not open it."""
+    # A file with no pages is refused with PDFium's last error, which may be another file's.
+    raw.FPDF_LoadMemDocument(b"", 0, None)
     try:
         return pdfium.PdfDocument(file, password)
     except pdfium.PdfiumError as error:

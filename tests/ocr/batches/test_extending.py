@@ -2,7 +2,9 @@
 
 import json
 import re
+import sys
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 
@@ -58,8 +60,12 @@ def test_fields_are_found_anew_once_their_type_has_changed(read, configure, tmp_
 
 
 def test_the_manuals_own_engine_works(read, scripted, configure, tmp_path, monkeypatch):
-    example = re.search(r"```python\n(.*?)```", (DOCS / "ocr.md").read_text("utf-8"), re.S)
+    example = re.search(r"```python\n(.*?)```", (DOCS / "recognition.md").read_text("utf-8"), re.S)
     (tmp_path / "my_engine.py").write_text(example[1], "utf-8")
     monkeypatch.syspath_prepend(tmp_path)
-    configure(ocr_engine="my_engine.Engine")
+    words = {"text": ["", "Hello"], "conf": [-1, 96]}
+    words |= {name: [0, 9] for name in ("left", "top", "width", "height")}
+    tesseract = Mock(**{"image_to_data.return_value": words})
+    monkeypatch.setitem(sys.modules, "pytesseract", tesseract)
+    configure(ocr_engine="my_engine.Tesseract")
     assert texts(read({"a": scripted.scan("")})) == ["Hello"]

@@ -211,3 +211,34 @@ def test_an_illustration_that_resembles_a_character_adds_nothing():
 
     (content,) = read(drawn(shown(SENTENCE) + placed(PICTURE), image=PICTURE), Doubtful())
     assert (content.text, content.source) == (SENTENCE, "text")
+
+
+def test_a_file_with_no_pages_does_not_inherit_the_error_of_the_file_before():
+    locked = drawn(shown(SENTENCE), encryption=Encryption(user="a", owner="b"))
+    assert [refusal(data).code for data in (locked, drawn())] == [
+        "password_required",
+        "damaged_file",
+    ]
+
+
+def test_a_line_in_a_type_3_font_is_as_tall_as_its_tallest_character():
+    def edit(pdf, page):
+        glyphs = {"/hyphen": "0 300 900 360", "/A": "0 0 900 800"}
+        page.Resources.Font.F = Dictionary(
+            Type=Name.Font,
+            Subtype=Name.Type3,
+            FontBBox=[0, 0, 0, 0],
+            FontMatrix=[0.001, 0, 0, 0.001, 0, 0],
+            FirstChar=32,
+            LastChar=65,
+            Widths=[300] + [1000] * 33,
+            Encoding={"/Differences": [45, Name.hyphen, 65, Name.A]},
+            CharProcs={
+                name: pdf.make_stream(f"1000 0 {box} d1 {box} re f".encode())
+                for name, box in glyphs.items()
+            },
+        )
+
+    with opened(drawn(shown("- A A"), edit=edit)) as source, source.page(1) as first:
+        ((written,), _) = first.written_lines()
+    assert written.box[3][1] - written.box[0][1] > 25

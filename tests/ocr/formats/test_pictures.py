@@ -1,4 +1,5 @@
 import errno
+import struct
 from io import BytesIO
 
 import numpy as np
@@ -136,3 +137,20 @@ def test_a_failing_disk_is_not_blamed_on_the_file():
     file = Failing(encoded(SHEET))
     with pytest.raises(OSError, match="Input/output"), open_document(file, limits=LIMITS):
         pass
+
+
+TURNED = struct.pack("<HHII", 274, 3, 1, 6)
+RESOLUTION_AS_TEXT = struct.pack("<HHI4s", 282, 2, 3, b"72")
+
+
+@pytest.mark.parametrize(
+    ("kind", "exif", "size"),
+    [
+        ("JPEG", b"II*\0\x08\0\0\0\x02\0" + TURNED + RESOLUTION_AS_TEXT + bytes(4), (10, 20)),
+        ("PNG", b"not EXIF at all", (20, 10)),
+    ],
+    ids=["mistyped", "garbled"],
+)
+def test_faulty_exif_does_not_cost_the_picture(kind, exif, size):
+    with opened(encoded(Image.new("RGB", (20, 10)), kind=kind, exif=b"Exif\0\0" + exif)) as source:
+        assert source.image(1).size == size
