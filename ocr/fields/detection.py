@@ -1,12 +1,14 @@
 """Tells the type of each page from the signs in the types' files."""
 
+import re
 from collections.abc import Sequence
 
 from ocr.fields.catalogue import Catalogue
-from ocr.fields.kinds import NEEDLESS_SPACE, narrow
+from ocr.fields.kinds import HAN, NEEDLESS_SPACE, narrow
 from ocr.page import PageContent
 
 ENOUGH = 1.0
+SPACED_OUT = re.compile(rf"(?<=^{HAN})\n", re.M)  # a label may come as a line for each character
 
 
 def detect(pages: Sequence[PageContent], types: Catalogue) -> list[str | None]:
@@ -26,7 +28,8 @@ def detect(pages: Sequence[PageContent], types: Catalogue) -> list[str | None]:
 def _scores(page: PageContent, types: Catalogue) -> dict[str, float]:
     lines = (" ".join(line.text.split()) for line in page.lines)
     text = NEEDLESS_SPACE.sub("", narrow("\n".join(lines)))
+    texts = {text, SPACED_OUT.sub("", text)}
     return {
-        key: round(sum(sign.weight for sign in doc_type.signs if sign.pattern.search(text)), 6)
+        key: round(sum(s.weight for s in doc_type.signs if any(map(s.pattern.search, texts))), 6)
         for key, doc_type in types.items()
     }

@@ -72,6 +72,7 @@ class Form:
         label = mark.span
         level = self.sheet.within(span.top - 0.2 * span.size, span.bottom + 0.2 * span.size)
         level += (tall for tall in self._tall if tall.top < span.middle < tall.bottom)
+        level += (cell for cell in self.sheet.cells_beside(span) if cell.shared_height(label) < 0)
         return span not in self._labelled and not any(
             other is not span
             and other.right < span.left + span.size

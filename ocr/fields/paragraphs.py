@@ -86,7 +86,8 @@ def first_phrase(spans: list[Span]) -> Span:
     phrase = spans[:1]
     for span in spans[1:]:
         spaced_out = len(span.text) == len(phrase[-1].text) == 1
-        apart = span.left - phrase[-1].right > span.size * (3 if spaced_out else 1)
+        size = min(span.size, 2 * phrase[-1].size)  # a slanting watermark is very tall
+        apart = span.left - phrase[-1].right > size * (3 if spaced_out else 1)
         if apart or UNKNOWN_LABEL.match(span.text):
             break
         phrase.append(span)

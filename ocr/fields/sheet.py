@@ -5,6 +5,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from difflib import get_close_matches
+from functools import cached_property
 
 from ocr.fields.kinds import Parsed, narrow
 from ocr.fields.labels import Vocabulary, squeeze
@@ -51,6 +52,13 @@ class Sheet:
         near = reversed(self.within(span.top - 1.6 * span.size, span.top))
         return next((other for other in near if span.shared_width(other) > 0), None)
 
+    def cells_beside(self, span: Span) -> list[Span]:
+        """The cells of the table row that it lies in, if any."""
+        for row in self._table_rows:
+            if any(c.top < span.middle < c.bottom and c.shared_width(span) > 0 for c in row):
+                return row
+        return []
+
     def respell(self, words: Collection[str]) -> None:
         """Before a price, a word that is a letter away from one of these is taken for it."""
 
@@ -78,6 +86,11 @@ class Sheet:
             confidence=round(printed.confidence, 3),
             ambiguous=parsed.ambiguous,
         )
+
+    @cached_property
+    def _table_rows(self) -> list[Row]:
+        rows = (row for table in self.page.tables for row in table.rows)
+        return [[self.frame.span(c.text, c.box, 1) for c in row if c.box] for row in rows]
 
     def _index(self, spans: list[Span]) -> None:
         self.spans = sorted(spans, key=lambda span: span.middle)

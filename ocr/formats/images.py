@@ -12,6 +12,7 @@ from typing import BinaryIO
 import pi_heif
 from PIL import Image, ImageOps, TiffImagePlugin
 
+from ocr.formats import seals
 from ocr.formats.limits import Limits
 from ocr.formats.pixels import flatten
 from ocr.formats.source import Source, damaged, decoding
@@ -65,7 +66,7 @@ class ImageSource(Source):
 
     def read(self, number: int, engine: Engine) -> PageContent:
         image = self.image(number)
-        return arrange_scan(image, engine.recognise(image), number=number)
+        return arrange_scan(image, engine.recognise(seals.lifted(image)), number=number)
 
     def image(self, number: int) -> Image.Image:
         frame = self._frame(number)

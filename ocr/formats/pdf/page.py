@@ -9,7 +9,7 @@ from cachetools import cached
 from PIL import Image, ImageChops
 from pypdfium2 import raw
 
-from ocr.formats import memory
+from ocr.formats import memory, seals
 from ocr.formats.limits import Limits
 from ocr.formats.pdf import forms, objects, soundness, text_layer
 from ocr.formats.pdf.overlap import missing_from
@@ -65,6 +65,8 @@ class Page:
         for region in [self.view.whole] if as_displayed else self._pictured():
             image = self._render(region, text=as_displayed)
             written = self._visible(written, region, image, has_text=as_displayed)
+            over_text = not as_displayed and bool(_meeting(written, region))
+            image = seals.lifted(image, over_text=over_text)
             lines, drawn, its_angle = _recognise(engine, image, region)
             if written and _length(lines) == 1 and lines[0].confidence < _SURE:
                 continue  # an illustration that resembles a character
@@ -102,8 +104,7 @@ class Page:
         self, lines: list[Line], region: Rect, image: Image.Image, *, has_text: bool
     ) -> list[Line]:
         """Drop text that leaves no mark on a picture: another program's guess at what it says."""
-        inside = [line for line in lines if Rect.around(line.box).meets(region)]
-        if not inside:
+        if not (inside := _meeting(lines, region)):
             return lines
         other = self._render(region, text=not has_text)
         marks = ImageChops.difference(image, other)
@@ -149,6 +150,10 @@ def _recognise(
 def _recognise_once(engine: Engine, image: Image.Image) -> Recognition:
     """A letterhead is the same picture on every page, and would cost more than all the text."""
     return engine.recognise(image)
+
+
+def _meeting(lines: list[Line], region: Rect) -> list[Line]:
+    return [line for line in lines if Rect.around(line.box).meets(region)]
 
 
 def _length(lines: list[Line]) -> int:

@@ -363,3 +363,30 @@ def test_a_value_wraps_after_a_spaced_out_label_that_was_read_in_one_line_with_i
 )
 def test_a_bare_invoice_code_counts_only_beside_the_title(types, line, code):
     assert fields_of(typed(line), "invoice", types).get("code") == code
+
+
+def test_labels_that_come_a_character_at_a_time_show_the_type(types):
+    page = typed("食品经营许可证", "经  营  者  名  称：示例菜馆", "发  证  机  关：示例市审批局")
+
+    assert extract([page], "auto", types)[0].doc_type == "food_permit"
+
+
+def test_a_value_ends_with_its_row_of_a_table(types):
+    paper = Paper(1, 1)
+    paper.text(20, 20, "判定依据　　GB 2763-2021")
+    paper.text(140, 50, "所检项目符合要求。")
+    paper.text(20, 80, "未知栏目")
+    cells = [Cell(text=line.text, box=line.box) for line in paper.lines]
+    grid = Table(rows=[cells[:2], cells[:1:-1]], first_line=0, end_line=4)
+    page = paper.page().model_copy(update={"tables": (grid,)})
+
+    assert fields_of(page, "inspection_report", types) == {"basis": "GB 2763-2021"}
+
+
+def test_captions_tell_the_sampled_business_from_the_producer(types):
+    page = typed("生产者信息", "单位名称：示例食品厂", "被抽样单位信息", "单位名称：示例超市")
+
+    assert fields_of(page, "inspection_report", types) == {
+        "producer": "示例食品厂",
+        "sampled_business": "示例超市",
+    }
