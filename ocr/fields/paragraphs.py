@@ -4,7 +4,8 @@ import re
 from dataclasses import dataclass
 
 from ocr.fields.forms import Form, Mark
-from ocr.fields.spans import Span, join, width
+from ocr.fields.spans import Span, join
+from ocr.layout.wording import units
 
 UNKNOWN_LABEL = re.compile(r"[^\d:：]{1,16}[:：]")
 PART_OF_CODE = re.compile(r"[A-Z0-9/-]+")
@@ -75,7 +76,7 @@ class Paragraph:
         size, larger = sorted((one.size, other.size))
         indent = 2.3 if self.long else 1.5
         # After a spaced-out label in the same line, a value's start is better told from its end.
-        start = other.right - width(other.text) * (one.right - one.left) / width(one.text)
+        start = other.right - units(other.text) * (one.right - one.left) / units(one.text)
         flush = abs(one.left - other.left) < indent * size or abs(one.left - start) < size
         return larger < 1.8 * size and (flush or abs(one.centre - other.centre) < size / 2)
 

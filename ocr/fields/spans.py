@@ -4,9 +4,9 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import median
-from unicodedata import east_asian_width
 
 from ocr.layout import geometry
+from ocr.layout.wording import units
 from ocr.page import Box, PageContent, Point
 
 
@@ -39,10 +39,10 @@ class Span:
         """Part of the text. Its place is estimated, with Chinese characters twice as wide."""
         if start <= 0 and end >= len(self.text):
             return self
-        scale = (self.right - self.left) / width(self.text)
-        left = self.left + scale * width(self.text[:start])
+        scale = (self.right - self.left) / units(self.text)
+        left = self.left + scale * units(self.text[:start])
         text = self.text[start:end]
-        right = left + scale * width(text)
+        right = left + scale * units(text)
         return Span(text, self.confidence, left, self.top, right, self.bottom, self.size)
 
 
@@ -110,7 +110,3 @@ class Frame:
 def _turn(point: Point, angle: float) -> Point:
     cos, sin = math.cos(angle), math.sin(angle)
     return point[0] * cos - point[1] * sin, point[0] * sin + point[1] * cos
-
-
-def width(text: str) -> int:
-    return len(text) + sum(east_asian_width(character) in "WF" for character in text)

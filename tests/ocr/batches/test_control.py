@@ -5,11 +5,13 @@ from io import BytesIO
 from threading import Event
 from uuid import uuid4
 
+import docx
 import pytest
 from django.core.files.storage import default_storage
 from pikepdf import Encryption, Pdf
 
 from ocr import originals
+from ocr.formats import memory
 from ocr.models import Batch, Document, Page, Reading
 from ocr.search import index
 from tasks import bus
@@ -102,3 +104,13 @@ def test_a_password_opens_its_file_and_is_then_needed_no_more(read, retry, owner
 def test_the_cache_gives_no_text_without_the_password(read):
     read({"a": LOCKED}, password="hunter2")
     assert codes(read({"a": LOCKED})) == ["password_required"]
+
+
+def test_deleting_leaves_no_text_in_memory(read, owner):
+    document = docx.Document()
+    document.add_paragraph("Private")
+    document.save(file := BytesIO())
+    batch = read({"a": file.getvalue()})
+    assert "Private" in repr(list(memory.layouts.values()))
+    owner.delete(f"/tasks/{batch['task']['id']}")
+    assert not memory.layouts

@@ -390,3 +390,9 @@ def test_captions_tell_the_sampled_business_from_the_producer(types):
         "producer": "示例食品厂",
         "sampled_business": "示例超市",
     }
+
+
+def test_a_sum_that_holds_does_not_hide_one_that_fails(types):
+    page = typed("合计  ¥100.00  ¥13.00", "价税合计（大写）壹佰壹拾捌圆整  （小写）¥118.00")
+
+    assert extract([page], "invoice", types)[0].fields["total"].check == "failed"

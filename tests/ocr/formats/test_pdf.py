@@ -223,12 +223,12 @@ def test_a_file_with_no_pages_does_not_inherit_the_error_of_the_file_before():
 
 def test_a_line_in_a_type_3_font_is_as_tall_as_its_tallest_character():
     def edit(pdf, page):
-        glyphs = {"/hyphen": "0 300 900 360", "/A": "0 0 900 800"}
+        glyphs = {"/hyphen": "0 -360 900 -300", "/A": "0 -800 900 0"}
         page.Resources.Font.F = Dictionary(
             Type=Name.Font,
             Subtype=Name.Type3,
-            FontBBox=[0, 0, 0, 0],
-            FontMatrix=[0.001, 0, 0, 0.001, 0, 0],
+            FontBBox=[0, 120, 900, -880],
+            FontMatrix=[0.001, 0, 0, -0.001, 0, 0],
             FirstChar=32,
             LastChar=65,
             Widths=[300] + [1000] * 33,
