@@ -221,24 +221,9 @@ def test_a_file_with_no_pages_does_not_inherit_the_error_of_the_file_before():
     ]
 
 
-def test_a_line_in_a_type_3_font_is_as_tall_as_its_tallest_character():
-    def edit(pdf, page):
-        glyphs = {"/hyphen": "0 -360 900 -300", "/A": "0 -800 900 0"}
-        page.Resources.Font.F = Dictionary(
-            Type=Name.Font,
-            Subtype=Name.Type3,
-            FontBBox=[0, 120, 900, -880],
-            FontMatrix=[0.001, 0, 0, -0.001, 0, 0],
-            FirstChar=32,
-            LastChar=65,
-            Widths=[300] + [1000] * 33,
-            Encoding={"/Differences": [45, Name.hyphen, 65, Name.A]},
-            CharProcs={
-                name: pdf.make_stream(f"1000 0 {box} d1 {box} re f".encode())
-                for name, box in glyphs.items()
-            },
-        )
+def test_a_line_is_as_tall_as_its_tallest_character():
+    def height(markup):
+        (written,) = read(typeset(markup))[0].lines
+        return written.box[3][1] - written.box[0][1]
 
-    with opened(drawn(shown("- A A"), edit=edit)) as source, source.page(1) as first:
-        ((written,), _) = first.written_lines()
-    assert written.box[3][1] - written.box[0][1] > 25
+    assert height("#text(size: 5pt)[一]检验结果") == height("一检验结果")
