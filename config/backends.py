@@ -38,15 +38,13 @@ def database(options: Environment, installation: str) -> Entry:
     import dj_database_url
 
     given = dj_database_url.parse(options.database_url.get_secret_value())
+    asked = given.get("OPTIONS", {})
     driver = {
-        "application_name": installation,
         "connect_timeout": 5,
         # Without these, a call to a machine that has vanished would hang for a quarter of an hour.
         "keepalives_idle": 10,
         "keepalives_interval": 2,
         "tcp_user_timeout": 20_000,
-        # A worker that vanishes within a transaction would keep its owner's tasks locked.
-        "options": "-c idle_in_transaction_session_timeout=20s -c jit=off",
         "pool": {
             "min_size": 1,
             "max_size": options.database_connections or 12 + options.ocr_threads,
@@ -55,11 +53,10 @@ def database(options: Environment, installation: str) -> Entry:
             "reconnect_timeout": 2,  # then it starts afresh, instead of doubling its pause
         },
     }
-    return {
-        **given,
-        "ENGINE": "config.cluster.postgres",
-        "OPTIONS": driver | given.get("OPTIONS", {}),
-    }
+    # A worker that vanishes within a transaction would keep its owner's tasks locked.
+    session = "-c idle_in_transaction_session_timeout=20s -c jit=off " + asked.get("options", "")
+    needed = {"application_name": installation, "options": session}
+    return {**given, "ENGINE": "config.cluster.postgres", "OPTIONS": driver | asked | needed}
 
 
 def files(options: Environment) -> Entry:

@@ -5,7 +5,7 @@
                       ├─▶ a long text: Transcribe × n ─▶ ReadTheRest, as for a scan ─┤
                       └─▶ a ZIP: Open × n ─▶ FinishArchive ──────────────────────────┘
 
-Handlers import their step when it first runs, so that a start does not wait for numpy.
+Handlers import their step when it first runs, so that a start does not wait for its libraries.
 """
 
 import logging
@@ -133,6 +133,8 @@ def load_models(event: WorkersStarted) -> None:
         except Problem as problem:
             logger.error("Files cannot be read: %s", problem)
 
+    # OpenCV swaps its own module while it loads, so two threads must not import it at once.
+    import_module("cv2")
     if Pool.OCR in event.pools:
         threading.Thread(target=load, name="ocr-load", daemon=True).start()
 

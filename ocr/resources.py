@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from ocr.formats.source import Source
     from ocr.recognition.engine import Engine
 
-# The imports inside functions load numpy, OpenCV and ONNX Runtime, which a start need not wait for.
+# The imports inside functions load PDFium and ONNX Runtime, which a start need not wait for.
 
 logger = logging.getLogger(__name__)
 _loading = threading.Lock()

@@ -5,7 +5,7 @@ from django.db import transaction
 from tasks import dispatch
 from tasks.dispatch import listens
 from tasks.events import Event
-from tasks.handlers import handles
+from tasks.handlers import handles, keeps
 from tasks.queries import (
     existing,
     last_cursor,
@@ -23,6 +23,7 @@ __all__ = [
     "existing",
     "follow",
     "handles",
+    "keeps",
     "last_cursor",
     "listens",
     "outcomes",

@@ -17,6 +17,12 @@ class _Entry:
 
 
 _entries: dict[str, _Entry] = {}
+kept_kinds: set[str] = set()
+
+
+def keeps(kind: str) -> None:
+    """Retention spares the completed tasks of this kind, on whose data later tasks draw."""
+    kept_kinds.add(kind)
 
 
 def handles(job: type[J]) -> Callable[[Handler[J]], Handler[J]]:

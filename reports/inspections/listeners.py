@@ -25,6 +25,8 @@ from tasks.events import (
     Value,
 )
 
+bus.keeps(KIND)
+
 
 @bus.handles(ReadFile)
 def read_file(job: ReadFile, run: Run) -> FanOut:

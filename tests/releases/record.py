@@ -29,9 +29,7 @@ def fill(api):
     correction = {"place": place, "field": "total", "value": "12.50"}
     api.post(f"/ocr/batches/{partial}/corrections", json=correction).raise_for_status()
     summary = api.wait(api.post("/summaries", json={"batch_id": scan}))["id"]
-    report = api.wait(api.post("/reports", json={"template": "help-report", "batch_id": scan}))[
-        "id"
-    ]
+    report = api.wait(api.post("/reports", json={"batch_id": scan}))["id"]
     deleted = upload(api, "/ocr/batches", "files", "recall-notice.png")
     api.delete(f"/tasks/{deleted}").raise_for_status()
     batches = [f"/ocr/batches/{batch}" for batch in (scan, partial)]
@@ -50,7 +48,9 @@ def main():
             queued = api.post("/ocr/batches", files=receipt).json()["id"]
             paths += ["/tasks", "/events?limit=1000", "/inbox"]
             answers = {path: api.get(path).raise_for_status().json() for path in paths}
-            shutil.move(server.run("backup", temporary).stdout.strip(), folder / "backup.zip")
+            server.process.terminate()  # or the backup would name this machine as a worker
+            server.process.wait()
+            shutil.copyfile(server.run("backup", temporary).stdout.strip(), folder / "backup.zip")
     facts = {"token": api.token, "queued": queued, "answers": answers}
     (folder / "facts.json").write_text(json.dumps(facts, ensure_ascii=False) + "\n")
 

@@ -15,6 +15,7 @@ from reports.inspections.models import Echo, Import, Mention, Record
 from tasks import bus, waiting
 from tasks.events import CancelRequested, HousekeepingDue
 from tasks.models import Task
+from tasks.workers.housekeeping import keep_house
 from tests.reports.inspections.sheets import HEADER, as_csv, failed, passed
 
 FIVE = [failed(number=f"N{n}") for n in range(5)]
@@ -156,3 +157,14 @@ def test_a_record_that_was_erased_meanwhile_is_not_made_an_original(imported):
     storing.link(Import.objects.get(), [(second, first), (second, second + 1)])
 
     assert list(Echo.objects.values_list("record", "original")) == [(second, first)]
+
+
+def test_retention_spares_the_history_but_not_a_failed_import(imported, owner, configure):
+    imported(*FIVE)
+    owner.wait(owner.upload("/inspections/imports", {"bad.csv": b"no,sheet"}, "file"))
+    configure(retention_days=1e-9)
+
+    keep_house()
+
+    assert [task.title for task in Task.objects.filter(kind="import")] == ["sheet.csv"]
+    assert failures(owner).total == 5
