@@ -1,12 +1,15 @@
 """Inserts and updates rows. No model signal is sent."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from functools import cache
 from typing import Any, Self
 
 from django.db import DEFAULT_DB_ALIAS, connections, models
 from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.models.base import ModelState
+
+Statement = tuple[str, list[models.Field[Any, Any]]]  # SQL, and the fields that fill it
 
 _AS_THEY_ARE = {type(None), bool, int, float, str}
 
@@ -47,36 +50,40 @@ class Row(models.Model):
 
     def store(self) -> None:
         """As `save`. Replace a list or dict in order to change it: rows share their defaults."""
-        if self._state.adding:
-            self._insert()
-        else:
-            self._update()
-        self._state.adding, self._stored = False, vars(self).copy()
+        self.store_all([self])
 
     @classmethod
-    def store_all(cls, rows: Sequence[Self]) -> None:
+    def store_all(cls, rows: Iterable[Self]) -> None:
+        """Rows whose changes are in the same fields share a statement."""
+        connection = connections[DEFAULT_DB_ALIAS]
+        alike = defaultdict(list)
+        for row in rows:
+            if row._state.adding:
+                row._insert(connection)
+            elif changed := row._changed():
+                alike[changed].append(row)
+            row._state.adding, row._stored = False, vars(row).copy()
+        for changed, group in alike.items():
+            _execute(_update(cls, changed), group)
+
+    @classmethod
+    def insert_all(cls, rows: Sequence[Self]) -> None:
         """As `bulk_create`, but the rows do not learn their ids."""
         if rows:
-            connection, (sql, fields) = connections[DEFAULT_DB_ALIAS], _insertion(cls)
-            with connection.cursor() as cursor:
-                cursor.executemany(sql, [row._values(fields, connection) for row in rows])
+            _execute(_insertion(cls), rows)
 
-    def _insert(self) -> None:
-        connection, (sql, fields) = connections[DEFAULT_DB_ALIAS], _insertion(type(self))
+    def _insert(self, connection: BaseDatabaseWrapper) -> None:
+        sql, fields = _insertion(type(self))
         returning = self.pk is None and connection.vendor != "sqlite"
         with connection.cursor() as cursor:
             cursor.execute(sql + " RETURNING id" * returning, self._values(fields, connection))
             if self.pk is None:
                 self.pk = cursor.fetchone()[0] if returning else cursor.lastrowid
 
-    def _update(self) -> None:
-        changed = {name for name, now in vars(self).items() if now != self._stored.get(name, ...)}
-        if fields := [field for field in _fields(type(self)) if field.attname in changed]:
-            connection, key = connections[DEFAULT_DB_ALIAS], self._meta.pk
-            changes = ", ".join(f'"{field.column}" = %s' for field in fields)
-            sql = f'UPDATE "{self._meta.db_table}" SET {changes} WHERE "{key.column}" = %s'
-            with connection.cursor() as cursor:
-                cursor.execute(sql, self._values([*fields, key], connection))
+    def _changed(self) -> tuple[str, ...]:
+        now, stored = vars(self), self._stored
+        names = _defaults(type(self)).keys() & now.keys()
+        return tuple(sorted([name for name in names if now[name] != stored.get(name, ...)]))
 
     def _values(
         self, fields: Sequence[models.Field[Any, Any]], connection: BaseDatabaseWrapper
@@ -96,12 +103,25 @@ def _defaults(model: type[Row]) -> dict[str, Any]:
 
 
 @cache
-def _fields(model: type[Row]) -> list[models.Field[Any, Any]]:
-    return [field for field in model._meta.concrete_fields if field is not model._meta.auto_field]
+def _insertion(model: type[Row]) -> Statement:
+    fields = [field for field in model._meta.concrete_fields if field is not model._meta.auto_field]
+    columns, slots = ", ".join(f'"{f.column}"' for f in fields), ", ".join(["%s"] * len(fields))
+    return f'INSERT INTO "{model._meta.db_table}" ({columns}) VALUES ({slots})', fields
 
 
 @cache
-def _insertion(model: type[Row]) -> tuple[str, list[models.Field[Any, Any]]]:
-    fields = _fields(model)
-    columns, slots = ", ".join(f'"{f.column}"' for f in fields), ", ".join(["%s"] * len(fields))
-    return f'INSERT INTO "{model._meta.db_table}" ({columns}) VALUES ({slots})', fields
+def _update(model: type[Row], changed: tuple[str, ...]) -> Statement:
+    fields = [field for field in model._meta.concrete_fields if field.attname in changed]
+    changes, key = ", ".join(f'"{f.column}" = %s' for f in fields), model._meta.pk
+    sql = f'UPDATE "{model._meta.db_table}" SET {changes} WHERE "{key.column}" = %s'
+    return sql, [*fields, key]
+
+
+def _execute(statement: Statement, rows: Sequence[Row]) -> None:
+    connection, (sql, fields) = connections[DEFAULT_DB_ALIAS], statement
+    values = [row._values(fields, connection) for row in rows]
+    with connection.cursor() as cursor:
+        if len(values) == 1:
+            cursor.execute(sql, values[0])
+        else:
+            cursor.executemany(sql, values)

@@ -68,9 +68,8 @@ class Change:
         )
 
     def save(self) -> None:
-        for task in self._tasks.values():
-            task.store()
-        LogEntry.store_all([log.to_entry(fact) for fact in self._facts])
+        Task.store_all(self._tasks.values())
+        LogEntry.insert_all([log.to_entry(fact) for fact in self._facts])
         self.ledger.store()
         for event in (*self._signals, *self._facts):
             dispatch.on_commit(event)

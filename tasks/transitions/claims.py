@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from datetime import timedelta
+from functools import cache
 from uuid import UUID
 
 from django.db import IntegrityError, transaction
@@ -29,6 +30,9 @@ class Queue:
         unclaimed = ready.select_for_update(skip_locked=True)
         self._any = Prepared(lambda: ready.order_by().only("pk")[:1])
         self._first_past = Prepared(lambda owner_id: unclaimed.filter(owner_id__gt=owner_id)[:1])
+        self._first_of = cache(
+            lambda count: Prepared(lambda owner_id: unclaimed.filter(owner_id=owner_id)[:count])
+        )
 
     def claim(self, most: int) -> list[Step]:
         """Owners take turns. Within an owner, a task's first steps go before another's hundredth.
@@ -38,9 +42,8 @@ class Queue:
         claims: list[Step] = []
         try:
             with transaction.atomic(savepoint=False):
-                while len(claims) < most and (step := self._next()):
-                    self._take(step)
-                    claims.append(step)
+                while len(claims) < most and (steps := self._next(most - len(claims))):
+                    claims += self._take(steps)
         except IntegrityError:  # another worker took the same exclusive key at the same moment
             return self.claim(most)
         return claims
@@ -48,16 +51,25 @@ class Queue:
     def has_work(self) -> bool:
         return self._any.exists()
 
-    def _next(self) -> Step | None:
-        return self._first_past.first(self._last_owner) or self._first_past.first(0)
+    def _next(self, most: int) -> list[Step]:
+        steps = self._first_past(self._last_owner) or self._first_past(0)
+        if most == 1 or not steps or steps[0].owner_id != self._last_owner:
+            return steps
+        # The turn has come straight back, so nobody else waits.
+        by_key: dict[str | int, Step] = {}
+        for step in self._first_of(most)(self._last_owner):
+            by_key.setdefault(step.exclusive_key or step.pk, step)
+        return list(by_key.values())
 
-    def _take(self, step: Step) -> None:
-        step.state, step.worker_id = Step.State.RUNNING, self._worker_id
-        step.attempt += 1
-        step.started_at = clock.now()
-        step.due_at = step.started_at + timedelta(seconds=step.time_limit)
-        step.store()
-        self._last_owner = step.owner_id
+    def _take(self, steps: list[Step]) -> list[Step]:
+        now = clock.now()
+        for step in steps:
+            step.state, step.worker_id = Step.State.RUNNING, self._worker_id
+            step.attempt += 1
+            step.started_at, step.due_at = now, now + timedelta(seconds=step.time_limit)
+        Step.store_all(steps)
+        self._last_owner = steps[0].owner_id
+        return steps
 
 
 def _ready(pools: Collection[Pool], only_tasks: Collection[UUID], suspects: bool) -> QuerySet[Step]:

@@ -26,7 +26,7 @@ def plan(change: Change, task: Task, work: Job | FanOut, place: Step) -> Step:
     )
     queue_or_hold(change, join)
     join.store()
-    Step.store_all(_branches(change, task, fan_out, join))
+    Step.insert_all(_branches(change, task, fan_out, join))
     if count := len(fan_out.branches):
         # They replace the one unit of progress that `place` stood for, unless that is counted.
         task.total = max(task.total - 1, task.done) + count

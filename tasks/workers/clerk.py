@@ -26,7 +26,7 @@ from tasks.workers.presence import Presence
 logger = logging.getLogger(__name__)
 
 SWEEP_EVERY = 0.5
-GATHER = 0.005  # seconds
+GATHER = 0.008  # seconds
 
 
 class Clerk(Ticker):
