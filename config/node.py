@@ -94,6 +94,8 @@ def _log(event: TaskEvent) -> None:
 def _tune_process() -> None:
     # A request waits this long for the interpreter, after each query, while a step computes.
     sys.setswitchinterval(0.0005)
+    # At Python's 700, each event to a crowd of streams hastens a full collection, which pauses all.
+    gc.set_threshold(10_000)
     # Each file of an upload and each stream takes a descriptor, and the usual limit is 1024.
     _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
     with suppress(ValueError):

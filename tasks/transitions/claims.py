@@ -42,8 +42,13 @@ class Queue:
         claims: list[Step] = []
         try:
             with transaction.atomic(savepoint=False):
-                while len(claims) < most and (steps := self._next(most - len(claims))):
-                    claims += self._take(steps)
+                while (room := most - len(claims)) and (steps := self._next()):
+                    alone = room > 1 and steps[0].owner_id == self._last_owner
+                    if alone:  # the turn has come straight back, so nobody else waits
+                        steps = self._first_of(room)(self._last_owner)
+                    claims += self._take(_one_per_key(steps))
+                    if alone and len(steps) < room:
+                        break
         except IntegrityError:  # another worker took the same exclusive key at the same moment
             return self.claim(most)
         return claims
@@ -51,15 +56,8 @@ class Queue:
     def has_work(self) -> bool:
         return self._any.exists()
 
-    def _next(self, most: int) -> list[Step]:
-        steps = self._first_past(self._last_owner) or self._first_past(0)
-        if most == 1 or not steps or steps[0].owner_id != self._last_owner:
-            return steps
-        # The turn has come straight back, so nobody else waits.
-        by_key: dict[str | int, Step] = {}
-        for step in self._first_of(most)(self._last_owner):
-            by_key.setdefault(step.exclusive_key or step.pk, step)
-        return list(by_key.values())
+    def _next(self) -> list[Step]:
+        return self._first_past(self._last_owner) or self._first_past(0)
 
     def _take(self, steps: list[Step]) -> list[Step]:
         now = clock.now()
@@ -67,9 +65,16 @@ class Queue:
             step.state, step.worker_id = Step.State.RUNNING, self._worker_id
             step.attempt += 1
             step.started_at, step.due_at = now, now + timedelta(seconds=step.time_limit)
+            self._last_owner = step.owner_id
         Step.store_all(steps)
-        self._last_owner = steps[0].owner_id
         return steps
+
+
+def _one_per_key(steps: list[Step]) -> list[Step]:
+    firsts: dict[str | int, Step] = {}
+    for step in steps:
+        firsts.setdefault(step.exclusive_key or step.pk, step)
+    return list(firsts.values())
 
 
 def _ready(pools: Collection[Pool], only_tasks: Collection[UUID], suspects: bool) -> QuerySet[Step]:

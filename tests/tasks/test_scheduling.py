@@ -119,3 +119,11 @@ def test_a_log_line_carries_the_thread_and_the_task(owner, script, workers, capl
     owner.wait(task_id := submit(owner, "a"))
     [record] = [record for record in caplog.records if record.msg == "Hello"]
     assert (record.threadName[:3], str(record.task_id)) == ("ai-", str(task_id))
+
+
+def test_one_claim_of_many_is_fair_and_takes_one_step_of_a_key(owner, stranger, hand):
+    same = [Branch(key=name, job=Toy(name=name, key="same")) for name in "abcd"]
+    submit(owner, fan(*same, "e", "f", "g"))
+    submit(stranger, fan("x", "y"))
+    assert [step.key for step in hand.queue.claim(7)] == list("axeyfg")
+    assert not hand.queue.claim(7)
