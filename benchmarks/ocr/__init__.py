@@ -34,21 +34,19 @@ def rows(run: Run) -> Iterator[Row]:
     first, again, alone = zip(*own, strict=True)
     rapid = others[0]
 
-    def scores(passes: list[Pass], half: slice = slice(None)) -> list[float]:
+    def scores(passes: list[Pass], half: slice) -> list[float]:
         return [mean_f1(scans[half], one.texts[half]) for one in passes]
 
     for (peer, ratio, _), passes in zip(PEERS, others, strict=True):
         speeds = ([one.pages_per_second for one in side] for side in (first, passes))
         what = f"OCR of {len(scans)} pages through REST"
         yield Row(what, "pages/s", next(speeds), peer, next(speeds), at_least=ratio)
-    for (peer, _, lead), passes in zip(PEERS, others, strict=True):
-        held_out = (f"{fmean(scores(side, HELD_OUT)):.2f}" for side in (first, passes))
-        leads = [a - b for a, b in zip(scores(first), scores(passes), strict=True)]
-        notes = (
-            f"{fmean(scores(first)):.2f} against {fmean(scores(passes)):.2f}; "
-            f"on the held-out half, {' against '.join(held_out)}"
-        )
-        yield Row("Lead in F1 on those pages", "points", leads, peer, at_least=lead, notes=notes)
+    for which, half in ("all those pages", slice(None)), ("the held-out half", HELD_OUT):
+        for (peer, _, lead), passes in zip(PEERS, others, strict=True):
+            mine, its = scores(first, half), scores(passes, half)
+            leads = [a - b for a, b in zip(mine, its, strict=True)]
+            notes = f"{fmean(mine):.2f} against {fmean(its):.2f}"
+            yield Row(f"Lead in F1 on {which}", "points", leads, peer, at_least=lead, notes=notes)
     waits = [fmean(one.seconds for one in passes) for passes in alone]
     theirs = [one.seconds / len(scans) for one in rapid]
     yield Row("One page alone, submit to result", "s", waits, "RapidOCR", theirs, at_most=1 / 3)
