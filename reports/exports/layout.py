@@ -29,9 +29,10 @@ class Layout:
         blocks = tuple(_blocks(document, say))
         details = (Paragraph(text=each.text, sources=each.sources) for each in document.details)
         cited = sources_of([*details, *blocks])
-        files = list(dict.fromkeys((source.file, source.sheet) for source in cited))
+        files = dict.fromkeys((source.file, source.sheet) for source in cited)
+        places = {file: place for place, file in enumerate(files)}
         # File by file, as they are listed at the end, so that a reader finds a number at once.
-        listed = sorted(cited, key=lambda source: files.index((source.file, source.sheet)))
+        listed = sorted(cited, key=lambda source: places[source.file, source.sheet])
         return cls(document, say, blocks, {source: n for n, source in enumerate(listed, start=1)})
 
     def citation(self, sources: Iterable[Source]) -> str:

@@ -54,7 +54,7 @@ class Failure:
         return fold(self.result) if any(map(str.isdigit, self.result)) else None
 
     def is_same_as(self, other: Self) -> bool:
-        if self.number not in BLANKS and other.number not in BLANKS:
+        if self._both_numbered(other):
             return (fold(self.number), self.subject[1]) == (fold(other.number), other.subject[1])
         if self.subject != other.subject:
             return False
@@ -63,11 +63,11 @@ class Failure:
 
     def echoes(self, other: Self) -> bool:
         """Importing has told apart the records with sampling numbers, and one day's in one file."""
-        if self.number not in BLANKS and other.number not in BLANKS:
-            return False
-        return (self.origin != other.origin or self._is_republished(other)) and self.is_same_as(
-            other
-        )
+        may_repeat = self.origin != other.origin or self._is_republished(other)
+        return not self._both_numbered(other) and may_repeat and self.is_same_as(other)
+
+    def _both_numbered(self, other: Self) -> bool:
+        return self.number not in BLANKS and other.number not in BLANKS
 
     def _is_republished(self, other: Self) -> bool:
         if self.date == other.date or not isinstance(self.figure, Decimal):
@@ -102,8 +102,10 @@ def of_import(upload: Import) -> list[tuple[int, int]]:
     )
     pairs: dict[tuple[int, int], None] = {}
     for (_, _, item), group in groupby(rows.iterator(), key=itemgetter(0, 1, 2)):
+        if item not in items:
+            continue
         alike = [Failure(**dict(zip(_FIELDS, row[3:], strict=True))) for row in group]
-        if item in items and len(alike) > 1 and any(each.id in held for each in alike):
+        if len(alike) > 1 and any(each.id in held for each in alike):
             pairs |= dict.fromkeys(_pairs(alike))
     return list(pairs)
 

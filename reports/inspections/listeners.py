@@ -1,6 +1,5 @@
 """What the inspections app does for the bus: its kinds of step, and the events that it hears."""
 
-from itertools import islice
 from uuid import UUID
 
 from django.conf import settings
@@ -53,10 +52,10 @@ def store_chunk(job: StoreChunk, run: Run) -> Output:
 def tally(job: Tally, run: Run) -> Output:
     """Counted from the rows, so that it does not matter how often a chunk was stored."""
     upload = Import.objects.get(task_id=run.task_id)
-    pairs = iter(echoes.of_import(upload))
-    while some := list(islice(pairs, storing.BATCH)):
+    pairs = echoes.of_import(upload)
+    for start in range(0, len(pairs), storing.BATCH):
         run.check()
-        storing.link(upload, some)
+        storing.link(upload, pairs[start : start + storing.BATCH])
     elsewhere = Archive.of(run.owner_id).sources().filter(record=OuterRef("record"))
     known = Source.objects.filter(Exists(elsewhere), upload=upload).count()
     counts = {"imported": job.read.imported - known, "duplicates": job.read.duplicates + known}

@@ -84,7 +84,7 @@ class Clerk(Ticker):
 
     def _round(self) -> None:
         if monotonic() < self._calls[0] + GATHER:
-            sleep(GATHER)  # requests are pouring in: a commit for each would halve their rate
+            sleep(GATHER)  # requests are pouring in: let more of their steps share a commit
         try:
             self._record()
             if monotonic() >= self._sweep_at:

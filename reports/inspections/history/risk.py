@@ -3,8 +3,6 @@
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from itertools import groupby
-from operator import attrgetter
 from typing import NamedTuple, TypeVar
 
 from django.db import models
@@ -150,8 +148,8 @@ class _Survey:
 def _runs(groups: Sequence[_Group], period: Callable[[int], P]) -> dict[P, list[_Group]]:
     """The groups, which are in the order of their months, by the period of each month."""
     runs: dict[P, list[_Group]] = defaultdict(list)
-    for month, members in groupby(groups, key=attrgetter("month")):
-        runs[period(month)].extend(members)
+    for group in groups:
+        runs[period(group.month)].append(group)
     return runs
 
 
